@@ -1,0 +1,1 @@
+//! Drives the evenkeel engine against a real Kubernetes API server.

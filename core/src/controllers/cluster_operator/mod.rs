@@ -1,0 +1,54 @@
+//! The ClusterOperator `openshift-samples`: the samples Config's status, retold for the cluster-version operator.
+
+mod conditions;
+
+use super::samples::names::*;
+use crate::prelude::*;
+
+const STYLE: ConditionStyle = ConditionStyle { update_time: false, omit_empty: true, keyed_by_message: false };
+
+/// The ClusterOperator controller.
+pub struct ClusterOperator;
+
+impl Controller for ClusterOperator {
+    fn name(&self) -> &'static str {
+        "cluster_operator"
+    }
+
+    fn watches(&self, _: &Facts) -> Vec<Source> {
+        vec![Source::only(&cluster_operator_key()), Source::only(&config_key()), own_config_maps()]
+    }
+
+    fn standing_subjects(&self, _: &Facts) -> Vec<Key> {
+        vec![cluster_operator_key()]
+    }
+
+    fn decide(&self, observed: &Observed<'_>, event: &Event) -> Decision {
+        let Some(reported) = observed.only(&event.subject)? else {
+            let empty = Object::named(event.subject.clone(), json!({"spec": {}}));
+            return Ok(vec![Action::create(empty, "the cluster-version operator reads our status from it")]);
+        };
+        let config = observed.only(&config_key())?;
+        let conditions = config.map(|config| conditions::of(observed, config, reported)).transpose()?;
+        let reason = conditions.as_ref().map_or("it names the objects to gather".into(), conditions::summary);
+        let update = Action::update_status(reported, reason, |status| {
+            conditions.iter().flatten().for_each(|condition| condition.set_in(status, STYLE, event.now));
+            if let Some(version) =
+                config.map(|config| &config["status"]["version"]).filter(|version| !version.is_empty())
+            {
+                status["versions"] = json!([{"name": "operator", "version": version}]);
+            }
+            status["relatedObjects"] = related_objects();
+        });
+        Ok(update.into_iter().collect())
+    }
+}
+
+fn related_objects() -> Json {
+    json!([
+        {"group": CONFIG.group(), "resource": "configs", "name": "cluster"},
+        {"group": "", "resource": "namespaces", "name": OPERATOR_NAMESPACE},
+        {"group": TEMPLATE.group(), "resource": "templates", "namespace": SAMPLES_NAMESPACE, "name": ""},
+        {"group": IMAGE_STREAM.group(), "resource": "imagestreams", "namespace": SAMPLES_NAMESPACE, "name": ""},
+    ])
+}

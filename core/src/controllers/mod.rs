@@ -1,0 +1,12 @@
+//! The policy. Each controller is a folder in which `mod.rs` says what it watches and how it decides, `names.rs`
+//! holds its wire names, `views.rs` its typed views, and every other file one concern.
+
+pub mod cluster_operator;
+pub mod samples;
+
+use crate::decision::Bundle;
+
+/// Everything that evenkeel ships.
+pub fn shipped() -> Vec<Bundle> {
+    vec![samples::bundle()]
+}

@@ -1,0 +1,62 @@
+use std::sync::Arc;
+
+use super::{Action, Facts, Observed, Unavailable};
+use crate::model::{Key, Object, Source, Time};
+
+/// A call to decide: what to look at, and the time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// The [name](Controller::name) of the controller that decides.
+    pub controller: &'static str,
+    /// What it decides about. The object need not exist.
+    pub subject: Key,
+    /// The present.
+    pub now: Time,
+}
+
+/// What to do about one subject, or the source without which there is no telling.
+pub type Decision = Result<Vec<Action>, Unavailable>;
+
+/// A piece of policy. It keeps nothing between calls.
+pub trait Controller: Send + Sync {
+    /// A unique name, for logs and metrics.
+    fn name(&self) -> &'static str;
+
+    /// The sources to watch from the start. A decision may read others, which are watched for as long as it does.
+    fn watches(&self, facts: &Facts) -> Vec<Source>;
+
+    /// The subjects to decide about whatever the cluster holds.
+    fn standing_subjects(&self, _facts: &Facts) -> Vec<Key> {
+        Vec::new()
+    }
+
+    /// The subjects that exist because this object, from one of the [`watches`](Self::watches), does.
+    ///
+    /// This is not a table of wake-ups: a subject is decided once when first named, and again whenever something
+    /// that it read changes. It is forgotten when nothing names it and its decision is empty.
+    fn subjects(&self, _object: &Object) -> Vec<Key> {
+        Vec::new()
+    }
+
+    /// What to do about the event's subject. The actions may run in any order, or only in part.
+    fn decide(&self, observed: &Observed<'_>, event: &Event) -> Decision;
+}
+
+/// Controllers that are switched on together, under one name.
+#[derive(Clone)]
+pub struct Bundle {
+    /// The name that `--controllers` and scenarios use.
+    pub name: &'static str,
+    /// The controllers.
+    pub controllers: Vec<Arc<dyn Controller>>,
+}
+
+/// All policy: what to do about an event, given what has been observed. A settled subject gets no write.
+pub fn decide(observed: &Observed<'_>, event: &Event) -> Vec<Action> {
+    let controller = observed.setup().controllers.iter().find(|controller| controller.name() == event.controller);
+    match controller.map(|controller| controller.decide(observed, event)) {
+        Some(Ok(actions)) => actions,
+        Some(Err(unavailable)) => vec![unavailable.into()],
+        None => Vec::new(),
+    }
+}

@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Content, Controller};
+use crate::model::Text;
+
+/// What one operator process runs, fixed until it restarts.
+#[derive(Clone, Default)]
+pub struct Setup {
+    /// The policy.
+    pub controllers: Vec<Arc<dyn Controller>>,
+    /// What it knows about itself.
+    pub facts: Facts,
+}
+
+/// What a process knows about itself. The shell gathers these at start.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// The release version.
+    pub release: Text,
+    /// The namespace that the operator runs in.
+    pub namespace: Text,
+    /// The process's environment variables.
+    pub variables: BTreeMap<Text, Text>,
+    /// The sample content that it ships.
+    pub content: Content,
+    /// The host's architecture as Go names it, such as `amd64`.
+    pub architecture: Text,
+    /// Whether the default route is IPv6 only.
+    pub ipv6: bool,
+    /// The `host:port` to probe in place of the public registry.
+    pub probe_target: Option<Text>,
+}
+
+impl Facts {
+    /// The value of an environment variable.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(Text::as_str)
+    }
+
+    /// The namespaces in `WATCH_NAMESPACE`, or `unset` without it. "All" is one empty name, as a
+    /// [`Source`](crate::model::Source) takes it.
+    pub fn watched_namespaces(&self, unset: &str) -> Vec<Text> {
+        let listed = self.variable("WATCH_NAMESPACE").unwrap_or(unset).split(',').map(str::trim);
+        let mut namespaces: Vec<Text> = listed.filter(|name| !name.is_empty()).map(Text::from).collect();
+        namespaces.sort();
+        namespaces.dedup();
+        if namespaces.is_empty() { vec![Text::default()] } else { namespaces }
+    }
+}

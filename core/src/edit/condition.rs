@@ -1,0 +1,118 @@
+use crate::model::{Json, Text, Time, timestamp};
+
+/// The status of a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Truth {
+    /// It holds.
+    True,
+    /// It does not.
+    False,
+    /// There is no telling.
+    Unknown,
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
+}
+
+impl Truth {
+    /// As it is written.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::True => "True",
+            Self::False => "False",
+            Self::Unknown => "Unknown",
+        }
+    }
+}
+
+/// How an API lays out its conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConditionStyle {
+    /// Whether there is a `lastUpdateTime`, which moves with any change.
+    pub update_time: bool,
+    /// Whether an empty reason or message is left out.
+    pub omit_empty: bool,
+    /// Whether several conditions share a type and are told apart by their message.
+    pub keyed_by_message: bool,
+}
+
+impl ConditionStyle {
+    /// Kubernetes' own `metav1.Condition`.
+    pub const STANDARD: Self = Self { update_time: false, omit_empty: false, keyed_by_message: false };
+}
+
+/// What one entry of `status.conditions` should say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Condition {
+    /// Its `type`.
+    pub kind: Text,
+    /// Its `status`.
+    pub status: Truth,
+    /// Its `reason`.
+    pub reason: Text,
+    /// Its `message`.
+    pub message: Text,
+    /// Its `observedGeneration`, where the API has one.
+    pub observed_generation: Option<i64>,
+}
+
+impl Condition {
+    /// A condition with no reason or message.
+    pub fn new(kind: impl Into<Text>, status: impl Into<Truth>) -> Self {
+        let (reason, message) = Default::default();
+        Self { kind: kind.into(), status: status.into(), reason, message, observed_generation: None }
+    }
+
+    /// Adds the reason and message.
+    pub fn because(self, reason: impl Into<Text>, message: impl Into<Text>) -> Self {
+        Self { reason: reason.into(), message: message.into(), ..self }
+    }
+
+    /// Whether `entry` is the place of this condition in a list, whatever it says at present.
+    pub fn identifies(&self, entry: &Json, style: ConditionStyle) -> bool {
+        entry["type"].str() == self.kind && (!style.keyed_by_message || entry["message"].str() == self.message)
+    }
+
+    /// Whether `entry` already says this.
+    pub fn is_stated_by(&self, entry: &Json) -> bool {
+        entry["type"].str() == self.kind
+            && entry["status"] == self.status.as_str()
+            && entry["reason"].str() == self.reason
+            && entry["message"].str() == self.message
+            && entry["observedGeneration"].as_i64() == self.observed_generation
+    }
+
+    /// Puts this in the `conditions` of a status, keeping the others. Times move only with a real change.
+    pub fn set_in(&self, status: &mut Json, style: ConditionStyle, now: Time) {
+        let entries = (*status)["conditions"].items();
+        let position = entries.iter().position(|entry| self.identifies(entry, style));
+        let mut entry = position.map(|at| entries[at].clone()).unwrap_or_default();
+        if self.is_stated_by(&entry) {
+            return;
+        }
+        if entry["status"] != self.status.as_str() {
+            entry["lastTransitionTime"] = timestamp(now);
+        }
+        if style.update_time {
+            entry["lastUpdateTime"] = timestamp(now);
+        }
+        entry["type"] = self.kind.clone().into();
+        entry["status"] = self.status.as_str().into();
+        entry.set_or_omit("observedGeneration", self.observed_generation.map(Json::from).unwrap_or_default());
+        for (field, value) in [("reason", &self.reason), ("message", &self.message)] {
+            if style.omit_empty {
+                entry.set_or_omit(field, value.clone());
+            } else {
+                entry[field] = value.clone().into();
+            }
+        }
+        let entries = status["conditions"].items_mut();
+        match position {
+            Some(at) => entries[at] = entry,
+            None => entries.push(entry),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What every controller does alike.
+
+mod condition;
+mod confirm;
+mod finalizer;
+mod owner;
+mod shape;
+
+pub use condition::{Condition, ConditionStyle, Truth};
+pub use confirm::confirm;
+pub use finalizer::{add_finalizer, retain_finalizers};
+pub use owner::{controller_reference, owner_reference};
+pub use shape::{conform, ensure};

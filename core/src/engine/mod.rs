@@ -1,0 +1,157 @@
+//! The caches, queue, backoff and timers that turn decisions into requests, as one synchronous value.
+//!
+//! A shell drives it in a loop:
+//!
+//! 1. Call [`Engine::poll_output`] until it returns `None`, and do what each [`Output`] says.
+//! 2. Sleep until something arrives, or until [`Engine::poll_deadline`].
+//! 3. Hand everything that has arrived to the `handle_*` methods.
+
+mod attempts;
+mod cache;
+mod deciding;
+mod flights;
+mod inspect;
+mod notices;
+mod output;
+mod reads;
+mod replies;
+mod subjects;
+mod timers;
+mod watches;
+mod watching;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+pub(crate) use attempts::Attempts;
+pub use cache::WatchEvent;
+pub(crate) use cache::{Cache, Name};
+pub use flights::RequestId;
+use flights::{Flight, Flights};
+use notices::Notices;
+pub use output::{Outgoing, Output, Request};
+use reads::Readers;
+pub(crate) use reads::{Read, Reads, Slice};
+pub(crate) use subjects::Notes;
+use subjects::{SubjectId, Subjects, Turn};
+use timers::{Timer, Timers};
+pub use watches::WatchId;
+pub(crate) use watches::Watches;
+
+use crate::decision::{Action, Ask, Question, Setup};
+use crate::model::{Call, Key, Text, Time};
+
+/// One operator process, without its I/O.
+#[derive(Clone, Default)]
+pub struct Engine {
+    setup: Arc<Setup>,
+    watches: Watches,
+    subjects: Subjects,
+    readers: Readers,
+    attempts: Attempts,
+    timers: Timers,
+    notices: Notices,
+    flights: Flights,
+    /// The unsent writes of the latest decision. The next is made only once they are out, so that it is fresh.
+    outbox: VecDeque<(SubjectId, Action)>,
+    /// The objects with a write in the outbox or in flight.
+    being_written: BTreeSet<Key>,
+    /// The questions in the queue.
+    questions: BTreeMap<Question, Askers>,
+    outputs: VecDeque<Output>,
+}
+
+#[derive(Clone)]
+struct Askers {
+    controller: &'static str,
+    reason: Text,
+    asks: Vec<(SubjectId, Ask)>,
+}
+
+impl Engine {
+    /// A process that has just started and knows nothing of the cluster.
+    pub fn new(setup: Arc<Setup>) -> Self {
+        let mut engine = Self { setup: setup.clone(), ..Self::default() };
+        for (index, controller) in setup.controllers.iter().enumerate() {
+            for source in controller.watches(&setup.facts) {
+                let id = engine.watch(source);
+                if let Some(watch) = engine.watches.get_mut(id) {
+                    watch.declared_by.push(index);
+                }
+            }
+            for key in controller.standing_subjects(&setup.facts) {
+                engine.subjects.name(index, key);
+            }
+        }
+        engine
+    }
+
+    /// The next thing for the shell to do.
+    pub fn poll_output(&mut self, now: Time) -> Option<Output> {
+        while let Some(timer) = self.timers.pop_due(now) {
+            match timer {
+                Timer::Decide(subject) => self.subjects.wake(subject),
+                Timer::Rewatch(watch) => self.start_watch(watch),
+                Timer::Unwatch(watch) => self.stop_watch_if_unread(watch),
+            }
+        }
+        loop {
+            if let Some(output) = self.outputs.pop_front() {
+                return Some(output);
+            }
+            self.flights.room_from().filter(|from| *from <= now)?;
+            if let Some((subject, action)) = self.outbox.pop_front() {
+                self.send_write(subject, action, now);
+                continue;
+            }
+            match self.subjects.next_turn() {
+                Some(Turn::Decide(subject)) => self.decide_about(subject, now),
+                Some(Turn::Ask(question)) => self.send_question(question, now),
+                None => return self.send_notice(now),
+            }
+        }
+    }
+
+    /// When to call [`poll_output`](Self::poll_output) again if nothing arrives.
+    pub fn poll_deadline(&self) -> Option<Time> {
+        let next_request = match self.flights.room_from() {
+            Some(from) if self.queue_depth() > 0 => Some(from),
+            Some(from) if self.flights.len() == 0 => self.notices.due().map(|due| due.max(from)),
+            _ => None,
+        };
+        next_request.into_iter().chain(self.timers.next()).min()
+    }
+
+    fn controller_of(&self, subject: SubjectId) -> &'static str {
+        self.subjects.get(subject).map_or("", |subject| self.setup.controllers[subject.controller].name())
+    }
+
+    fn send_write(&mut self, subject: SubjectId, action: Action, now: Time) {
+        let Some(write) = action.write() else { return };
+        let (request, reason) = (Request::Write(write.call()), action.reason.clone());
+        let id = self.flights.start(Flight::Write(subject, action), now);
+        self.outputs.push_back(Output::Send(Outgoing { id, request, controller: self.controller_of(subject), reason }));
+    }
+
+    fn send_question(&mut self, question: Question, now: Time) {
+        let Some(Askers { controller, reason, asks }) = self.questions.remove(&question) else { return };
+        let id = self.flights.start(Flight::Ask(asks), now);
+        self.outputs.push_back(Output::Send(Outgoing { id, request: Request::Ask(question), controller, reason }));
+    }
+
+    /// Events give way to real work: one at a time, and only when nothing else is in flight.
+    fn send_notice(&mut self, now: Time) -> Option<Output> {
+        if self.flights.len() > 0 {
+            return None;
+        }
+        let (controller, event) = self.notices.pop_due(now)?;
+        let (id, reason) = (self.flights.start(Flight::Notice, now), event["message"].text());
+        Some(Output::Send(Outgoing { id, request: Request::Write(Call::Create(event)), controller, reason }))
+    }
+
+    fn wake_readers(&mut self, read: &Read) {
+        for subject in self.readers.of(read) {
+            self.subjects.wake(subject);
+        }
+    }
+}

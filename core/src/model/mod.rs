@@ -1,0 +1,25 @@
+//! Kubernetes objects, and the calls that an API server answers.
+
+mod call;
+mod error;
+mod json;
+mod json_serde;
+mod key;
+pub mod kinds;
+mod merge_patch;
+mod object;
+mod source;
+mod time;
+pub mod yaml;
+
+pub use call::{Call, Listing, Part, Propagation, Reply};
+pub use error::ApiError;
+pub use json::{Json, Map};
+pub use json_serde::DecodeError;
+pub use key::{Key, Kind};
+pub use object::{InvalidObject, Object};
+pub use source::{Index, LabelRule, Source};
+pub use time::{Duration, Time, parse_time, timestamp};
+
+/// An immutable string that is free to clone.
+pub type Text = smol_str::SmolStr;

@@ -1,0 +1,1 @@
+//! The evenkeel operator that runs in a cluster.

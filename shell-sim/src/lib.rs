@@ -1,0 +1,1 @@
+//! Rehearses what the evenkeel operator will do, offline.
