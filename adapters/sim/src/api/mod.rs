@@ -1,0 +1,197 @@
+//! An in-memory API server. The conformance tests hold it to a real one.
+
+mod builtin;
+mod rules;
+mod validation;
+mod writes;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use evenkeel_core::prelude::*;
+pub use rules::{Admission, Generation, KindRules};
+
+/// One stored change. At least one side is present.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The object before; `None` if it was created.
+    pub old: Option<Object>,
+    /// The object after; `None` if it is gone.
+    pub new: Option<Object>,
+    /// The version that the change took.
+    pub version: u128,
+}
+
+impl Change {
+    /// The object after the change, or as it last was.
+    pub fn object(&self) -> &Object {
+        self.new.as_ref().or(self.old.as_ref()).expect("a change has at least one side")
+    }
+
+    /// What a watch on `source` is told. An object that leaves is shown as it last was, at the new version.
+    pub fn event_for(&self, source: &Source) -> Option<evenkeel_core::engine::WatchEvent> {
+        use evenkeel_core::engine::WatchEvent;
+        if let Some(new) = self.new.as_ref().filter(|new| source.selects(new)) {
+            return Some(WatchEvent::Applied(source.present(new)));
+        }
+        let old = source.present(self.old.as_ref().filter(|old| source.selects(old))?);
+        Some(WatchEvent::Deleted(
+            old.edited(|json| json["metadata"]["resourceVersion"] = self.version.to_string().into()),
+        ))
+    }
+}
+
+#[derive(Clone)]
+struct Table {
+    rules: Arc<KindRules>,
+    objects: BTreeMap<(Text, Text), Object>,
+}
+
+/// The stored objects, and the rules for changing them.
+#[derive(Clone)]
+pub struct ApiServer {
+    tables: BTreeMap<Kind, Table>,
+    version: u128,
+    uids: u64,
+    changes: Vec<Change>,
+}
+
+impl Default for ApiServer {
+    /// A server with Kubernetes' own kinds and no objects.
+    fn default() -> Self {
+        let mut server = Self { tables: BTreeMap::new(), version: 0, uids: 0, changes: Vec::new() };
+        builtin::rules().into_iter().for_each(|rules| server.serve(rules));
+        server
+    }
+}
+
+impl ApiServer {
+    /// Starts to serve a kind, unless it already does.
+    pub fn serve(&mut self, rules: KindRules) {
+        self.tables
+            .entry(rules.kind.clone())
+            .or_insert_with(|| Table { rules: Arc::new(rules), objects: BTreeMap::new() });
+    }
+
+    /// The rules of every kind served.
+    pub fn kinds(&self) -> impl Iterator<Item = &KindRules> {
+        self.tables.values().map(|table| &*table.rules)
+    }
+
+    /// The rules of one kind.
+    pub fn rules(&self, kind: &Kind) -> Result<&Arc<KindRules>, ApiError> {
+        self.tables.get(kind).map(|table| &table.rules).ok_or_else(|| ApiError::not_served(kind))
+    }
+
+    /// The kind that a person means by `Deployment`, `deployments` or `deployment.apps`.
+    pub fn resolve(&self, name: &str) -> Result<&KindRules, String> {
+        let (stem, group) = name.split_once('.').map_or((name, None), |(stem, group)| (stem, Some(group)));
+        let is_meant = |kind: &Kind| {
+            (kind.name().eq_ignore_ascii_case(stem) || kind.plural().eq_ignore_ascii_case(stem))
+                && group.is_none_or(|group| group == kind.group())
+        };
+        match self.kinds().filter(|rules| is_meant(&rules.kind)).collect::<Vec<_>>()[..] {
+            [only] => Ok(only),
+            [] => Err(format!("unknown kind {name}")),
+            [first, ..] => Err(format!("several groups have a {stem}: write it like {stem}.{}", first.kind.group())),
+        }
+    }
+
+    /// One object.
+    pub fn get(&self, key: &Key) -> Option<&Object> {
+        self.tables.get(&key.kind)?.objects.get(&(key.namespace.clone(), key.name.clone()))
+    }
+
+    /// The objects of a kind in one namespace, or in all if that is empty.
+    pub fn list<'a>(&'a self, kind: &Kind, namespace: &'a str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let from = (Text::from(namespace), Text::default());
+        let objects = self.tables.get(kind).map(|table| table.objects.range(from..)).unwrap_or_default();
+        objects
+            .map(|(_, object)| object)
+            .take_while(move |object| namespace.is_empty() || object.namespace() == namespace)
+    }
+
+    /// Every object, in order.
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.tables.values().flat_map(|table| table.objects.values())
+    }
+
+    /// How many objects there are.
+    pub fn size(&self) -> usize {
+        self.tables.values().map(|table| table.objects.len()).sum()
+    }
+
+    /// The version of the latest change.
+    pub fn version(&self) -> u128 {
+        self.version
+    }
+
+    /// Answers one request.
+    pub fn execute(&mut self, call: &Call, now: Time) -> Result<Reply, ApiError> {
+        let rules = self.rules(call.kind())?.clone();
+        match call {
+            Call::Get(key) => self.find(key).cloned().map(Reply::Object),
+            Call::List(source) => {
+                let selected = self.list(&source.kind, &source.namespace).filter(|object| source.selects(object));
+                Ok(Reply::List(Listing {
+                    objects: selected.map(|object| source.present(object)).collect(),
+                    version: self.version,
+                }))
+            }
+            Call::Create(object) => self.create(&rules, object, now).map(Reply::Object),
+            Call::Patch { key, part, patch } => self.patch(&rules, key, *part, patch, now).map(Reply::after_write),
+            Call::Delete { key, guard, propagation } => self.delete(key, guard.as_ref(), *propagation, now),
+        }
+    }
+
+    /// Stores an object just as a dump has it, past admission, and serves its kind if need be.
+    pub fn restore(&mut self, object: &Object) -> Object {
+        let rules = KindRules::custom(object.kind().clone());
+        self.serve(if object.namespace().is_empty() { rules.cluster_scoped() } else { rules });
+        let mut json = object.json().clone();
+        if object.uid().is_empty() {
+            json["metadata"]["uid"] = self.next_uid();
+        }
+        self.store(object.key(), json)
+    }
+
+    /// The changes since this was last called, oldest first.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
+    fn find(&self, key: &Key) -> Result<&Object, ApiError> {
+        self.get(key)
+            .ok_or_else(|| ApiError::new(404, "NotFound", format!("{} {:?} not found", key.kind.plural(), key.name)))
+    }
+
+    fn next_uid(&mut self) -> Json {
+        self.uids += 1;
+        format!("uid-{}", self.uids).into()
+    }
+
+    fn store(&mut self, key: &Key, mut json: Json) -> Object {
+        self.version += 1;
+        json["metadata"]["resourceVersion"] = self.version.to_string().into();
+        let new = Object::named(key.clone(), json);
+        let name = (key.namespace.clone(), key.name.clone());
+        let old = self.tables.get_mut(&key.kind).and_then(|table| table.objects.insert(name, new.clone()));
+        if key.kind == kinds::CRD {
+            self.serve(KindRules::defined_by(&new));
+        }
+        self.changes.push(Change { old, new: Some(new.clone()), version: self.version });
+        new
+    }
+
+    fn remove(&mut self, key: &Key) {
+        let name = (key.namespace.clone(), key.name.clone());
+        let Some(old) = self.tables.get_mut(&key.kind).and_then(|table| table.objects.remove(&name)) else { return };
+        if key.kind == kinds::CRD {
+            let defined = KindRules::defined_by(&old).kind;
+            self.list(&defined, "").cloned().collect::<Vec<_>>().iter().for_each(|object| self.remove(object.key()));
+            self.tables.remove(&defined);
+        }
+        self.version += 1;
+        self.changes.push(Change { old: Some(old), new: None, version: self.version });
+    }
+}

@@ -1,0 +1,110 @@
+use evenkeel_core::prelude::*;
+
+use super::ApiServer;
+use crate::actors::Stage;
+
+/// What sets one kind apart from the others.
+#[derive(Clone)]
+pub struct KindRules {
+    /// The kind.
+    pub kind: Kind,
+    /// Whether its objects live in namespaces.
+    pub namespaced: bool,
+    /// Whether `status` is a subresource.
+    pub status_subresource: bool,
+    /// What moves `metadata.generation`.
+    pub generation: Generation,
+    /// Whether a CRD defines it, rather than Kubernetes itself.
+    pub custom: bool,
+    /// Fills in defaults and refuses what is invalid, on every write.
+    pub admit: fn(&Admission<'_>, &mut Json) -> Result<(), ApiError>,
+    /// For a kind that is a call and never stored: what creating one does.
+    pub call: Option<CallHandler>,
+}
+
+type CallHandler = fn(&mut Stage<'_>, &Object) -> Result<(), ApiError>;
+
+/// What moves an object's `metadata.generation`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Generation {
+    /// It has none.
+    Absent,
+    /// Any change outside `metadata` and the status subresource.
+    Spec,
+    /// Those, and annotations too.
+    SpecAndAnnotations,
+}
+
+/// The circumstances of a write.
+pub struct Admission<'a> {
+    /// The stored object; `None` for a creation.
+    pub old: Option<&'a Object>,
+    /// The endpoint written.
+    pub part: Part,
+    /// The rest of the cluster.
+    pub server: &'a ApiServer,
+    /// The present.
+    pub now: Time,
+}
+
+impl KindRules {
+    /// A namespaced custom resource that stores whatever it is sent.
+    pub fn custom(kind: Kind) -> Self {
+        let generation = Generation::Spec;
+        Self {
+            kind,
+            namespaced: true,
+            status_subresource: false,
+            generation,
+            custom: true,
+            admit: |_, _| Ok(()),
+            call: None,
+        }
+    }
+
+    /// The kind that a CustomResourceDefinition defines. Its schema plays no part.
+    pub fn defined_by(crd: &Object) -> Self {
+        let spec = &crd["spec"];
+        let version = spec["versions"]
+            .items()
+            .iter()
+            .find(|version| version["storage"].is_true())
+            .unwrap_or(&spec["versions"][0]);
+        let kind =
+            Kind::parse(&format!("{}/{}", spec["group"].str(), version["name"].str()), spec["names"]["kind"].str());
+        let status_subresource = version["subresources"]["status"].is_object();
+        Self { namespaced: spec["scope"] != "Cluster", status_subresource, ..Self::custom(kind) }
+    }
+
+    /// A CustomResourceDefinition that serves this kind with no schema.
+    pub fn definition(&self) -> Object {
+        let (kind, plural) = (&self.kind, self.kind.plural());
+        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+        let mut version = json!({"name": kind.version(), "served": true, "storage": true, "schema": schema});
+        if self.status_subresource {
+            version["subresources"]["status"] = Json::object();
+        }
+        let spec = json!({
+            "group": kind.group(),
+            "scope": if self.namespaced { "Namespaced" } else { "Cluster" },
+            "names": {"kind": kind.name(), "plural": plural},
+            "versions": [version],
+        });
+        Object::named(kinds::CRD.cluster_key(format!("{plural}.{}", kind.group())), json!({"spec": spec}))
+    }
+
+    /// Takes the kind out of namespaces.
+    pub fn cluster_scoped(self) -> Self {
+        Self { namespaced: false, ..self }
+    }
+
+    /// Makes `status` a subresource.
+    pub fn with_status(self) -> Self {
+        Self { status_subresource: true, ..self }
+    }
+
+    /// Sets the defaults and validation.
+    pub fn admitting(self, admit: fn(&Admission<'_>, &mut Json) -> Result<(), ApiError>) -> Self {
+        Self { admit, ..self }
+    }
+}

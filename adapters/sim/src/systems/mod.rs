@@ -1,0 +1,44 @@
+//! What the simulator knows of the world around each bundle of controllers.
+
+mod samples;
+
+use evenkeel_core::prelude::*;
+
+use crate::actors::Actor;
+use crate::api::KindRules;
+use crate::check::Invariant;
+
+/// A bundle of controllers, and the model of its surroundings.
+#[derive(Clone)]
+pub struct System {
+    /// The controllers.
+    pub bundle: Bundle,
+    /// The kinds that they need beyond Kubernetes' own.
+    pub kinds: Vec<KindRules>,
+    /// The objects that any cluster they run in has.
+    pub objects: Vec<Object>,
+    /// The namespace that the operator runs in, unless a scenario says otherwise.
+    pub namespace: &'static str,
+    /// Their neighbours.
+    pub actors: Vec<Box<dyn Actor>>,
+    /// What they promise.
+    pub invariants: Vec<Box<dyn Invariant>>,
+    /// Takes out of an object whatever may rightly differ between two runs, or with `None` the whole object. UIDs,
+    /// versions, generations and times are already gone. Each exemption needs a comment that says why.
+    pub normalise: fn(Object) -> Option<Object>,
+    /// Whether an object may rightly be created or deleted more often after a fault. Each exemption needs its reason.
+    pub uncounted: fn(&Key) -> bool,
+}
+
+impl System {
+    /// Controllers with no surroundings yet.
+    pub fn new(bundle: Bundle) -> Self {
+        let (kinds, objects, actors, invariants) = Default::default();
+        Self { bundle, kinds, objects, namespace: "default", actors, invariants, normalise: Some, uncounted: |_| false }
+    }
+}
+
+/// The systems of every bundle that evenkeel ships.
+pub fn shipped() -> Vec<System> {
+    vec![samples::system()]
+}

@@ -1,0 +1,168 @@
+//! The operator's shell, simulated: processes, and the watches that feed them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use evenkeel_core::engine::{Engine, Output, WatchEvent, WatchId};
+use evenkeel_core::prelude::*;
+
+use super::{Pending, World};
+use crate::api::Change;
+use crate::check::{Decided, Violation};
+
+#[derive(Clone)]
+pub(super) struct Process {
+    pub(super) engine: Engine,
+    pub(super) feeds: BTreeMap<WatchId, Feed>,
+    /// How far its clock is ahead of the true one.
+    pub(super) skew: Duration,
+    /// Whether the engine has been handed something since it was last polled.
+    pub(super) has_news: bool,
+}
+
+/// One watch, between the server and the engine.
+#[derive(Clone)]
+pub(super) struct Feed {
+    pub(super) source: Source,
+    /// `None` until it has listed.
+    pub(super) events: Option<VecDeque<WatchEvent>>,
+    pub(super) stalled_until: Time,
+    is_scheduled: bool,
+}
+
+impl Process {
+    pub(super) fn due(&self, now: Time) -> Option<Time> {
+        if self.has_news { Some(now) } else { self.engine.poll_deadline().map(|deadline| deadline - self.skew) }
+    }
+}
+
+impl World {
+    /// Stops the operator at once. Requests that it has sent still land.
+    pub fn stop_operator(&mut self) {
+        self.processes.clear();
+        self.agenda.retain(|_, pending| !matches!(pending, Pending::Start));
+    }
+
+    /// Starts the operator afresh, after any change to its facts.
+    pub fn restart_operator(&mut self, change: impl FnOnce(&mut Facts)) {
+        self.stop_operator();
+        change(&mut Arc::make_mut(&mut self.setup).facts);
+        self.start_process();
+    }
+
+    pub(super) fn start_process(&mut self) -> u32 {
+        self.started += 1;
+        let engine = Engine::new(self.setup.clone());
+        self.processes
+            .insert(self.started, Process { engine, feeds: BTreeMap::new(), skew: Duration::zero(), has_news: true });
+        self.started
+    }
+
+    /// Polls a process's engine dry.
+    pub(super) fn drive(&mut self, id: u32) {
+        while let Some(process) = self.processes.get_mut(&id) {
+            process.has_news = false;
+            match process.engine.poll_output(self.now + process.skew) {
+                None => return,
+                Some(Output::StartWatch(watch, source)) => {
+                    process
+                        .feeds
+                        .insert(watch, Feed { source, events: None, stalled_until: self.now, is_scheduled: false });
+                    self.schedule_feed(id, watch);
+                }
+                Some(Output::StopWatch(watch)) => drop(process.feeds.remove(&watch)),
+                Some(Output::Send(outgoing)) => {
+                    let arrival = self.arrival();
+                    self.schedule(arrival, Pending::Request(id, outgoing));
+                }
+                Some(Output::Decided(event, actions)) => self.check_decision(id, &event, &actions),
+                Some(Output::Panicked(event)) => self.judge(Err(Violation::new("no decision panics", event.subject))),
+            }
+        }
+    }
+
+    fn check_decision(&mut self, process: u32, event: &Event, actions: &[Action]) {
+        let engine = &self.processes[&process].engine;
+        let verdict = actions.iter().try_for_each(|action| {
+            let Some(write) = action.write() else { return Ok(()) };
+            let decided = Decided { write, after: write.after(), event, engine, process, server: &self.server };
+            let verdict = self.invariants.iter_mut().try_for_each(|invariant| invariant.decided(&decided));
+            verdict.map_err(|violation| violation.about(format_args!("{} decided to {action}", event.controller)))
+        });
+        self.judge(verdict);
+    }
+
+    pub(super) fn fan_out(&mut self, change: &Change) {
+        let mut fed = Vec::new();
+        for (id, process) in &mut self.processes {
+            for (watch, feed) in &mut process.feeds {
+                if let Some(events) = &mut feed.events
+                    && let Some(event) = change.event_for(&feed.source)
+                {
+                    events.push_back(event);
+                    fed.push((*id, *watch));
+                }
+            }
+        }
+        fed.into_iter().for_each(|(id, watch)| self.schedule_feed(id, watch));
+    }
+
+    pub(super) fn schedule_feed(&mut self, id: u32, watch: WatchId) {
+        let feed = self.processes.get_mut(&id).and_then(|process| process.feeds.get_mut(&watch));
+        let Some(feed) = feed.filter(|feed| !feed.is_scheduled) else { return };
+        feed.is_scheduled = true;
+        let time = feed.stalled_until.max(self.arrival());
+        self.schedule(time, Pending::Feed(id, watch));
+    }
+
+    /// Lists, or hands over waiting events: all of them, or under jitter only the first few.
+    pub(super) fn feed(&mut self, id: u32, watch: WatchId) {
+        let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.get_mut(&watch)) else { return };
+        feed.is_scheduled = false;
+        if self.now < feed.stalled_until {
+            return self.schedule_feed(id, watch);
+        }
+        let Some(events) = &mut feed.events else {
+            let source = feed.source.clone();
+            return self.list_for(id, watch, source);
+        };
+        let count = self.jitter.as_mut().map_or(events.len(), |jitter| jitter.usize(1..=events.len().max(1)));
+        let batch: Vec<WatchEvent> = events.drain(..count.min(events.len())).collect();
+        if !events.is_empty() {
+            self.schedule_feed(id, watch);
+        }
+        self.hand_to(id, |engine, _| batch.into_iter().for_each(|event| engine.handle_watch_event(watch, event)));
+    }
+
+    fn list_for(&mut self, id: u32, watch: WatchId, source: Source) {
+        let refusal = self.refusal(&source.kind);
+        match refusal.map_or_else(|| self.server.execute(&Call::List(source), self.now), Err) {
+            Ok(Reply::List(listing)) => {
+                if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.get_mut(&watch)) {
+                    feed.events = Some(VecDeque::new());
+                }
+                self.hand_to(id, |engine, _| engine.handle_listing(watch, listing));
+            }
+            Ok(_) => {}
+            Err(error) => self.fail_watch(id, watch, error),
+        }
+    }
+
+    pub(super) fn fail_watch(&mut self, id: u32, watch: WatchId, error: ApiError) {
+        if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.remove(&watch)) {
+            self.note(
+                "operator",
+                super::Happening::Requested(format!("watch {}", feed.source), Err(error.clone())),
+                "",
+            );
+            self.hand_to(id, |engine, now| engine.handle_watch_failure(watch, error, now));
+        }
+    }
+
+    pub(super) fn hand_to(&mut self, id: u32, hand: impl FnOnce(&mut Engine, Time)) {
+        if let Some(process) = self.processes.get_mut(&id) {
+            hand(&mut process.engine, self.now + process.skew);
+            process.has_news = true;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The operator's requests, from the wire to the server and back.
+
+use evenkeel_core::engine::{Outgoing, Request, RequestId};
+use evenkeel_core::prelude::*;
+
+use super::{Fault, Happening, Pending, World};
+
+/// How long the operator waits for a reply that never comes. The real deadline is longer, which adds nothing here.
+const TIMEOUT: Duration = Duration::seconds(1);
+
+pub(super) fn kind_of(request: &Request) -> Option<&Kind> {
+    match request {
+        Request::Write(call) => Some(call.kind()),
+        Request::Ask(Question::Get(key)) => Some(&key.kind),
+        Request::Ask(Question::List(source)) => Some(&source.kind),
+        Request::Ask(Question::Serves(kind)) => Some(kind),
+        Request::Ask(Question::Probe(_)) => None,
+    }
+}
+
+pub(super) fn error_for(code: u16, kind: &Kind) -> ApiError {
+    let reason = match code {
+        403 => "Forbidden",
+        404 => return ApiError::not_served(kind),
+        409 => "Conflict",
+        422 => "Invalid",
+        429 => "TooManyRequests",
+        503 => "ServiceUnavailable",
+        _ => "InternalError",
+    };
+    let retry_after = (code == 429).then_some(Duration::seconds(1));
+    ApiError { retry_after, ..ApiError::new(code, reason, format!("the server answered {code} {reason}")) }
+}
+
+impl World {
+    /// Takes the first armed fault that `applies` and is not meant for another kind.
+    fn spring(&mut self, target: &Kind, applies: impl Fn(&Fault) -> Option<&Text>) -> Option<Fault> {
+        let at = self
+            .armed
+            .iter()
+            .position(|fault| applies(fault).is_some_and(|kind| kind.is_empty() || kind == target.name()))?;
+        Some(self.armed.remove(at))
+    }
+
+    /// The error that a fault has in store for a request about this kind.
+    pub(super) fn refusal(&mut self, kind: &Kind) -> Option<ApiError> {
+        if let Some((code, _)) = self.unserved.get(kind.name()).filter(|(_, until)| self.now < *until) {
+            return Some(error_for(*code, kind));
+        }
+        match self.spring(kind, |fault| if let Fault::Refuse { kind, .. } = fault { Some(kind) } else { None })? {
+            Fault::Refuse { code, .. } => Some(error_for(code, kind)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn receive(&mut self, process: u32, outgoing: Outgoing) {
+        let (kind, id) = (kind_of(&outgoing.request).cloned(), outgoing.id);
+        let refusal = kind.as_ref().and_then(|kind| self.refusal(kind));
+        let mishap =
+            kind.filter(|_| refusal.is_none() && matches!(outgoing.request, Request::Write(_))).and_then(|kind| {
+                self.spring(&kind, |fault| {
+                    if let Fault::LoseReply { kind } | Fault::LandLate { kind, .. } = fault { Some(kind) } else { None }
+                })
+            });
+        let (result, arrival) = match (refusal, mishap) {
+            (Some(error), _) => {
+                self.note_request(&outgoing, Err(error.clone()));
+                (Err(error), self.arrival())
+            }
+            (None, Some(fault)) => {
+                let delay = if let Fault::LandLate { seconds, .. } = fault {
+                    TIMEOUT + Duration::seconds(seconds.into())
+                } else {
+                    Duration::zero()
+                };
+                self.schedule(self.now + delay, Pending::Stray(outgoing));
+                (Err(ApiError::no_reply("the request timed out")), self.now + TIMEOUT)
+            }
+            (None, None) => (self.serve_request(&outgoing), self.arrival()),
+        };
+        self.schedule(arrival, Pending::Reply(process, id, result));
+    }
+
+    pub(super) fn serve_request(&mut self, outgoing: &Outgoing) -> Result<Reply, ApiError> {
+        let now = self.now;
+        let (result, changes) = self.at_desk(outgoing.controller, |desk, cast| match &outgoing.request {
+            Request::Write(call) => desk.execute(call, &outgoing.reason),
+            Request::Ask(Question::Get(key)) => desk.execute(&Call::Get(key.clone()), ""),
+            Request::Ask(Question::List(source)) => desk.execute(&Call::List(source.clone()), ""),
+            Request::Ask(Question::Serves(kind)) => match desk.kinds().iter().any(|rules| rules.kind == *kind) {
+                true => Ok(Reply::Done),
+                false => Err(ApiError::not_served(kind)),
+            },
+            Request::Ask(question) => cast.answer(question, desk, now),
+        });
+        // What a call such as an import changes is the server's doing.
+        let written = if let Request::Write(call) = &outgoing.request { call.written() } else { None };
+        let Some(change) = changes.iter().find(|change| Some(change.object().key()) == written) else {
+            self.note_request(outgoing, result.as_ref().map(drop).map_err(Clone::clone));
+            return result;
+        };
+        if ![kinds::EVENT, kinds::LEASE].contains(change.object().kind()) {
+            self.operator_changes = (self.operator_changes.0 + 1, written.cloned());
+        }
+        let verdict = self.invariants.iter_mut().try_for_each(|invariant| invariant.landed(change, &self.server));
+        self.judge(
+            verdict.map_err(|violation| violation.about(format_args!("{}: {}", outgoing.request, outgoing.reason))),
+        );
+        result
+    }
+
+    fn note_request(&mut self, outgoing: &Outgoing, result: Result<(), ApiError>) {
+        self.note(
+            outgoing.controller,
+            Happening::Requested(outgoing.request.to_string(), result),
+            outgoing.reason.clone(),
+        );
+    }
+
+    pub(super) fn reply(&mut self, process: u32, request: RequestId, result: Result<Reply, ApiError>) {
+        self.hand_to(process, |engine, now| engine.handle_reply(request, result, now));
+    }
+}
