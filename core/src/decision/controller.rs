@@ -22,6 +22,11 @@ pub trait Controller: Send + Sync {
     /// A unique name, for logs and metrics.
     fn name(&self) -> &'static str;
 
+    /// Says what is wrong with the facts, if the process should refuse to start with them.
+    fn check(&self, _facts: &Facts) -> Result<(), String> {
+        Ok(())
+    }
+
     /// The sources to watch from the start. A decision may read others, which are watched for as long as it does.
     fn watches(&self, facts: &Facts) -> Vec<Source>;
 

@@ -40,6 +40,10 @@ impl Controller for Samples {
         "samples"
     }
 
+    fn check(&self, facts: &Facts) -> Result<(), String> {
+        if facts.release.is_empty() { Err("RELEASE_VERSION is not set".into()) } else { Ok(()) }
+    }
+
     fn watches(&self, _: &Facts) -> Vec<Source> {
         let singletons = [config_key(), cluster_operator_key(), image_policy_key()].map(|key| Source::only(&key));
         [&singletons[..], &SAMPLE_KINDS.map(samples_of), &[own_config_maps()]].concat()
