@@ -28,6 +28,18 @@ impl Change {
         self.new.as_ref().or(self.old.as_ref()).expect("a change has at least one side")
     }
 
+    /// What happened to the object, in a word or two.
+    pub fn verb(&self) -> &'static str {
+        match (&self.old, &self.new) {
+            (None, _) => "create",
+            (Some(old), None) if old.is_terminating() => "release",
+            (_, None) => "delete",
+            (Some(old), Some(new)) if new.is_terminating() && !old.is_terminating() => "start deleting",
+            (Some(old), Some(new)) if old["status"] != new["status"] => "update status of",
+            _ => "update",
+        }
+    }
+
     /// What a watch on `source` is told. An object that leaves is shown as it last was, at the new version.
     pub fn event_for(&self, source: &Source) -> Option<evenkeel_core::engine::WatchEvent> {
         use evenkeel_core::engine::WatchEvent;

@@ -93,15 +93,16 @@ impl Timeline {
         lives
     }
 
-    /// What is different at the end, Events aside. The reason is that of the last change outside a status, if any.
+    /// What is different at the end, Events aside. A creation or deletion gives the reason before an
+    /// update does, and that before a change of status.
     pub fn net_changes(&self) -> Vec<NetChange> {
         let mut net: BTreeMap<&Key, (NetChange, u8)> = BTreeMap::new();
         for (entry, change) in self.changes().filter(|(_, change)| *change.object().kind() != kinds::EVENT) {
             let key = change.object().key();
             let weight = match (&change.old, &change.new) {
                 (Some(old), _) if old.is_terminating() => 0,
-                (Some(old), Some(new)) if old["status"] != new["status"] && !new.is_terminating() => 1,
-                _ => 2,
+                (Some(old), Some(new)) if !new.is_terminating() => 1 + u8::from(old["status"] == new["status"]),
+                _ => 3,
             };
             let first = || NetChange {
                 key: key.clone(),
