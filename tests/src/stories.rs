@@ -103,7 +103,7 @@ pub fn decisions(outcome: &Outcome) -> String {
     let mut text = String::new();
     for action in world.rehearse().into_iter().flat_map(|(_, actions)| actions) {
         let body = match action.write().map(evenkeel_core::decision::Write::call) {
-            Some(Call::Create(object)) => format!("{:#}\n", serde_json::json!(object)),
+            Some(Call::Create(object) | Call::Generate(object, _)) => format!("{:#}\n", serde_json::json!(object)),
             Some(Call::Patch { patch, .. }) => format!("{:#}\n", serde_json::json!(patch)),
             _ => String::new(),
         };

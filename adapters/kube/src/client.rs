@@ -84,7 +84,8 @@ impl Client {
             Request::Write(call) => self.execute(call).await,
             Request::Ask(Question::Get(key)) => self.execute(&Call::Get(key.clone())).await,
             Request::Ask(Question::List(source)) => self.list(source).await.map(Reply::List),
-            Request::Ask(Question::Serves(kind)) => self.resolve(kind).await.map(|_| Reply::Done),
+            Request::Ask(Question::Serves(kind)) => self.serves(kind).await.map(|()| Reply::Done),
+            Request::Ask(Question::Exec { pod, container, command }) => self.exec(pod, container, command).await,
             Request::Ask(Question::Probe(target)) => crate::probe::handshake(target).await.map(|()| Reply::Done),
         }
     }
@@ -97,6 +98,12 @@ impl Client {
             Call::Get(key) => (http::Request::get(resource.path(key)), None),
             Call::Create(object) => {
                 (http::Request::post(resource.collection(object.namespace())), Some(object.json().clone()))
+            }
+            Call::Generate(secret, recipes) => {
+                let filled = Recipe::fill(recipes, secret, &mut |bytes| {
+                    getrandom::fill(bytes).map_err(|error| ApiError::no_reply(format!("no random numbers: {error}")))
+                })?;
+                (http::Request::post(resource.collection(secret.namespace())), Some(filled.json().clone()))
             }
             Call::Patch { key, part, patch } => {
                 let subresource = match part {

@@ -94,6 +94,15 @@ impl Client {
         find(&known).ok_or_else(|| ApiError::not_served(kind))
     }
 
+    /// Answers [`Question::Serves`].
+    pub(crate) async fn serves(&self, kind: &Kind) -> Result<(), ApiError> {
+        match kind.name() {
+            "" if self.resources(kind, kind.version()).await?.is_empty() => Err(ApiError::not_served(kind)),
+            "" => Ok(()),
+            _ => self.resolve(kind).await.map(drop),
+        }
+    }
+
     async fn resources(&self, kind: &Kind, version: &str) -> Result<Vec<Resource>, ApiError> {
         let list = self.discover(&root(kind.group(), version), kind).await?;
         let resource = |entry: &Json| Resource {

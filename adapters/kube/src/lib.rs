@@ -4,6 +4,7 @@
 mod client;
 mod discovery;
 mod driver;
+mod exec;
 mod probe;
 mod watch;
 mod wire;

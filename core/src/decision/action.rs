@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::{Ask, Notice, Write};
-use crate::model::{Json, Key, Object, Propagation, Source, Text, Time};
+use crate::model::{Json, Key, Object, Propagation, Recipe, Source, Text, Time};
 
 /// One thing that a decision asks for, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +45,12 @@ impl Action {
 
     /// Creates an object.
     pub fn create(object: Object, reason: impl Into<Text>) -> Self {
-        Self::new(Effect::Write(Write::create(object)), reason)
+        Self::generate(object, Vec::new(), reason)
+    }
+
+    /// Creates a Secret with random values added to its data. They are known only once the Secret is observed.
+    pub fn generate(secret: Object, recipes: Vec<Recipe>, reason: impl Into<Text>) -> Self {
+        Self::new(Effect::Write(Write::create(secret, recipes)), reason)
     }
 
     /// Changes an object outside its status, provided that it is still as observed. `None` if the edit changes nothing.

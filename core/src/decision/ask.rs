@@ -13,6 +13,15 @@ pub enum Question {
     Serves(Kind),
     /// Whether a verified TLS handshake with this `host:port` succeeds.
     Probe(Text),
+    /// What a command prints on standard output in a running pod. Any exit status but 0 is a failure.
+    Exec {
+        /// The pod.
+        pod: Key,
+        /// The container to run it in.
+        container: Text,
+        /// The program and its arguments, which no shell reads.
+        command: Vec<Text>,
+    },
 }
 
 /// A question, and the occasion for it.
@@ -41,6 +50,7 @@ impl fmt::Display for Question {
             Self::List(source) => write!(f, "list {source}"),
             Self::Serves(kind) => write!(f, "look up {kind:?}"),
             Self::Probe(target) => write!(f, "probe {target}"),
+            Self::Exec { pod, command, .. } => write!(f, "run `{}` in {pod}", command.join(" ")),
         }
     }
 }

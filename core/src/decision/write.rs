@@ -1,4 +1,4 @@
-use crate::model::{Call, Json, Key, Object, Part, Propagation};
+use crate::model::{Call, Json, Key, Object, Part, Propagation, Recipe};
 
 /// A change to one object. Each form but creation is guarded by the version that was observed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub struct Write {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Change {
-    Create,
+    Create(Vec<Recipe>),
     Update(Json),
     UpdateStatus(Json),
     Delete(Propagation),
@@ -30,8 +30,8 @@ pub enum Verb {
 }
 
 impl Write {
-    pub(super) fn create(object: Object) -> Self {
-        Self { object, change: Change::Create }
+    pub(super) fn create(object: Object, recipes: Vec<Recipe>) -> Self {
+        Self { object, change: Change::Create(recipes) }
     }
 
     pub(super) fn update(observed: &Object, edit: impl FnOnce(&mut Json)) -> Option<Self> {
@@ -59,7 +59,7 @@ impl Write {
     /// The form of write.
     pub fn verb(&self) -> Verb {
         match self.change {
-            Change::Create => Verb::Create,
+            Change::Create(_) => Verb::Create,
             Change::Update(_) => Verb::Update,
             Change::UpdateStatus(_) => Verb::UpdateStatus,
             Change::Delete(_) => Verb::Delete,
@@ -68,13 +68,13 @@ impl Write {
 
     /// The object as the decision saw it; `None` for a creation.
     pub fn before(&self) -> Option<&Object> {
-        (self.change != Change::Create).then_some(&self.object)
+        (self.verb() != Verb::Create).then_some(&self.object)
     }
 
     /// The object as the decision wants it; `None` for a deletion.
     pub fn after(&self) -> Option<Object> {
         match &self.change {
-            Change::Create => Some(self.object.clone()),
+            Change::Create(_) => Some(self.object.clone()),
             Change::Update(patch) | Change::UpdateStatus(patch) => Some(self.object.edited(|json| json.merge(patch))),
             Change::Delete(_) => None,
         }
@@ -89,7 +89,8 @@ impl Write {
             Call::Patch { key: key.clone(), part, patch }
         };
         match &self.change {
-            Change::Create => Call::Create(self.object.clone()),
+            Change::Create(recipes) if recipes.is_empty() => Call::Create(self.object.clone()),
+            Change::Create(recipes) => Call::Generate(self.object.clone(), recipes.clone()),
             Change::Update(patch) => guarded(Part::Main, patch),
             Change::UpdateStatus(patch) => guarded(Part::Status, patch),
             Change::Delete(propagation) => {

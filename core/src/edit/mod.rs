@@ -10,4 +10,4 @@ pub use condition::{Condition, ConditionStyle, Truth};
 pub use confirm::confirm;
 pub use finalizer::{add_finalizer, retain_finalizers};
 pub use owner::{controller_reference, owner_reference};
-pub use shape::{conform, ensure};
+pub use shape::{FIELDS_ANNOTATION, conform, ensure, holds, pruning};

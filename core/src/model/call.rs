@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Json, Key, Object, Source, Text};
+use super::{Json, Key, Object, Recipe, Source, Text};
 
 /// One request to an API server, real or simulated.
 ///
@@ -13,6 +13,8 @@ pub enum Call {
     List(Source),
     /// Creates an object.
     Create(Object),
+    /// Creates a Secret, once whoever executes the call has [filled](Recipe::fill) the recipes in.
+    Generate(Object, Vec<Recipe>),
     /// Applies a merge patch. A `metadata.resourceVersion` in it is a precondition.
     Patch {
         /// The object.
@@ -64,6 +66,8 @@ pub enum Reply {
     Gone,
     /// A set of objects.
     List(Listing),
+    /// What a command printed.
+    Text(Text),
     /// Nothing but success.
     Done,
 }
@@ -82,7 +86,7 @@ impl Call {
     pub fn written(&self) -> Option<&Key> {
         match self {
             Self::Get(_) | Self::List(_) => None,
-            Self::Create(object) => Some(object.key()),
+            Self::Create(object) | Self::Generate(object, _) => Some(object.key()),
             Self::Patch { key, .. } | Self::Delete { key, .. } => Some(key),
         }
     }
@@ -91,7 +95,7 @@ impl Call {
     pub fn kind(&self) -> &super::Kind {
         match self {
             Self::List(source) => &source.kind,
-            Self::Create(object) => object.kind(),
+            Self::Create(object) | Self::Generate(object, _) => object.kind(),
             Self::Get(key) | Self::Patch { key, .. } | Self::Delete { key, .. } => &key.kind,
         }
     }
@@ -103,7 +107,7 @@ impl fmt::Display for Call {
         match self {
             Self::Get(key) => write!(f, "get {key}"),
             Self::List(source) => write!(f, "list {source}"),
-            Self::Create(object) => write!(f, "create {}", object.key()),
+            Self::Create(object) | Self::Generate(object, _) => write!(f, "create {}", object.key()),
             Self::Patch { key, part: Part::Main, .. } => write!(f, "update {key}"),
             Self::Patch { key, part: Part::Status, .. } => write!(f, "update status of {key}"),
             Self::Patch { key, part: Part::Finalize, .. } => write!(f, "finalize {key}"),

@@ -8,6 +8,8 @@ mod key;
 pub mod kinds;
 mod merge_patch;
 mod object;
+mod quantity;
+mod recipe;
 mod source;
 mod time;
 pub mod yaml;
@@ -18,6 +20,8 @@ pub use json::{Json, Map};
 pub use json_serde::DecodeError;
 pub use key::{Key, Kind};
 pub use object::{InvalidObject, Object};
+pub use quantity::Quantity;
+pub use recipe::{Entropy, Recipe};
 pub use source::{Index, LabelRule, Source};
 pub use time::{Duration, Time, parse_time, timestamp};
 

@@ -1,6 +1,7 @@
 //! Everyone in a cluster but the operator. Actors see only a [`Cluster`], so they can also play on a real one.
 
 mod cast;
+mod claim_protection;
 mod garbage_collector;
 mod namespace_controller;
 mod stage;
@@ -39,5 +40,6 @@ pub fn builtin() -> Vec<Box<dyn Actor>> {
     vec![
         Box::<garbage_collector::GarbageCollector>::default(),
         Box::<namespace_controller::NamespaceController>::default(),
+        Box::<claim_protection::ClaimProtection>::default(),
     ]
 }

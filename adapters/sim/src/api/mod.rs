@@ -8,6 +8,7 @@ mod writes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use builtin::CLAIM_PROTECTION;
 use evenkeel_core::prelude::*;
 pub use rules::{Admission, Generation, KindRules};
 
@@ -65,13 +66,15 @@ pub struct ApiServer {
     tables: BTreeMap<Kind, Table>,
     version: u128,
     uids: u64,
+    /// How often each Secret has been generated.
+    generated: BTreeMap<Key, u64>,
     changes: Vec<Change>,
 }
 
 impl Default for ApiServer {
     /// A server with Kubernetes' own kinds and no objects.
     fn default() -> Self {
-        let mut server = Self { tables: BTreeMap::new(), version: 0, uids: 0, changes: Vec::new() };
+        let mut server = Self { tables: BTreeMap::new(), version: 0, uids: 0, generated: BTreeMap::new(), changes: Vec::new() };
         builtin::rules().into_iter().for_each(|rules| server.serve(rules));
         server
     }
@@ -151,6 +154,7 @@ impl ApiServer {
                 }))
             }
             Call::Create(object) => self.create(&rules, object, now).map(Reply::Object),
+            Call::Generate(secret, recipes) => self.generate(&rules, secret, recipes, now).map(Reply::Object),
             Call::Patch { key, part, patch } => self.patch(&rules, key, *part, patch, now).map(Reply::after_write),
             Call::Delete { key, guard, propagation } => self.delete(key, guard.as_ref(), *propagation, now),
         }

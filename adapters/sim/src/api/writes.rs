@@ -1,5 +1,7 @@
 //! Create, patch and delete.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use evenkeel_core::prelude::*;
 
 use super::validation::check_metadata;
@@ -41,6 +43,26 @@ impl ApiServer {
             return Err(ApiError::new(409, "AlreadyExists", format!("{key} already exists")));
         }
         Ok(self.store(key, json))
+    }
+
+    /// The values depend only on the name and on how many came before, so runs compare and a second generation shows.
+    pub(super) fn generate(
+        &mut self,
+        rules: &KindRules,
+        secret: &Object,
+        recipes: &[Recipe],
+        now: Time,
+    ) -> Result<Object, ApiError> {
+        let mut seed = DefaultHasher::new();
+        (secret.namespace(), secret.name(), self.generated.get(secret.key())).hash(&mut seed);
+        let mut generator = fastrand::Rng::with_seed(seed.finish());
+        let filled = Recipe::fill(recipes, secret, &mut |bytes| {
+            generator.fill(bytes);
+            Ok(())
+        })?;
+        let stored = self.create(rules, &filled, now)?;
+        *self.generated.entry(secret.key().clone()).or_default() += 1;
+        Ok(stored)
     }
 
     pub(super) fn patch(

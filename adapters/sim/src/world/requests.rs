@@ -11,11 +11,15 @@ const TIMEOUT: Duration = Duration::seconds(1);
 pub(super) fn kind_of(request: &Request) -> Option<&Kind> {
     match request {
         Request::Write(call) => Some(call.kind()),
-        Request::Ask(Question::Get(key)) => Some(&key.kind),
+        Request::Ask(Question::Get(key) | Question::Exec { pod: key, .. }) => Some(&key.kind),
         Request::Ask(Question::List(source)) => Some(&source.kind),
         Request::Ask(Question::Serves(kind)) => Some(kind),
         Request::Ask(Question::Probe(_)) => None,
     }
+}
+
+fn is_meant(served: &Kind, asked: &Kind) -> bool {
+    served == asked || (asked.name().is_empty() && served.group() == asked.group())
 }
 
 pub(super) fn error_for(code: u16, kind: &Kind) -> ApiError {
@@ -87,7 +91,7 @@ impl World {
             Request::Write(call) => desk.execute(call, &outgoing.reason),
             Request::Ask(Question::Get(key)) => desk.execute(&Call::Get(key.clone()), ""),
             Request::Ask(Question::List(source)) => desk.execute(&Call::List(source.clone()), ""),
-            Request::Ask(Question::Serves(kind)) => match desk.kinds().iter().any(|rules| rules.kind == *kind) {
+            Request::Ask(Question::Serves(kind)) => match desk.kinds().iter().any(|rules| is_meant(&rules.kind, kind)) {
                 true => Ok(Reply::Done),
                 false => Err(ApiError::not_served(kind)),
             },

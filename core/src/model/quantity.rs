@@ -1,0 +1,51 @@
+//! Kubernetes quantities, such as `500m` and `2Gi`.
+
+use super::Json;
+
+const NANOS_IN_ONE: i128 = 1_000_000_000;
+const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+
+/// An amount, however it was spelled: `0.5` equals `500m`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Quantity {
+    nanos: i128,
+}
+
+impl Quantity {
+    /// Reads a string or a number. `None` if it is no quantity, or is negative or absurdly large.
+    pub fn parse(value: &Json) -> Option<Self> {
+        let text = if let Json::Number(number) = value { &number.to_string() } else { value.as_str()? };
+        let text = text.strip_prefix('+').unwrap_or(text);
+        let (number, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+        let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
+        let (factor, exponent) = match (position(&DECIMAL), position(&BINARY)) {
+            (Some(at), _) => (1, 3 * at as i64),
+            (_, Some(at)) => (1 << (10 * at), 9),
+            _ => (1, 9 + i64::from(suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?)),
+        };
+        let (digits, exponent) = (digits.checked_mul(factor)?, exponent - fraction.len() as i64);
+        let scale = 10_i128.checked_pow(exponent.unsigned_abs().try_into().ok()?)?;
+        // The server rounds up to whole billionths.
+        let nanos = if exponent < 0 { digits.checked_add(scale - 1)? / scale } else { digits.checked_mul(scale)? };
+        Some(Self { nanos })
+    }
+
+    /// The shortest spelling in whole numbers: with a suffix like `Mi` if `binary` and one fits, or else like `M`.
+    pub fn spelled(self, binary: bool) -> String {
+        let (mut amount, base, suffixes) = match self.nanos {
+            0 => return "0".into(),
+            nanos if binary && nanos % NANOS_IN_ONE == 0 && nanos >= 1024 * NANOS_IN_ONE => {
+                (nanos / NANOS_IN_ONE, 1024, &BINARY[..])
+            }
+            nanos => (nanos, 1000, &DECIMAL[..]),
+        };
+        let mut at = 0;
+        while amount % base == 0 && at + 1 < suffixes.len() {
+            (amount, at) = (amount / base, at + 1);
+        }
+        format!("{amount}{}", suffixes[at])
+    }
+}
