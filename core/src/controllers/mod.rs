@@ -2,11 +2,12 @@
 //! holds its wire names, `views.rs` its typed views, and every other file one concern.
 
 pub mod cluster_operator;
+pub mod pulp;
 pub mod samples;
 
 use crate::decision::Bundle;
 
 /// Everything that evenkeel ships.
 pub fn shipped() -> Vec<Bundle> {
-    vec![samples::bundle()]
+    vec![samples::bundle(), pulp::bundle()]
 }

@@ -10,6 +10,7 @@ pub enum Question {
     /// A set of objects as it is now, past the cache.
     List(Source),
     /// Whether the server serves a kind. "No" is a failure that [`is_not_served`](crate::model::ApiError::is_not_served).
+    /// A kind with no name stands for any of its group and version.
     Serves(Kind),
     /// Whether a verified TLS handshake with this `host:port` succeeds.
     Probe(Text),

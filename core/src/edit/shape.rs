@@ -120,7 +120,9 @@ fn overlay(live: &mut Json, desired: &Json) {
 /// Whether `live` already has every field of `desired`, in the sense of [`conform`].
 pub fn holds(live: &Json, desired: &Json) -> bool {
     match (live, desired) {
-        (Json::Object(_), Json::Object(_)) => desired.fields().iter().all(|(name, value)| holds_field(live, name, value)),
+        (Json::Object(_), Json::Object(_)) => {
+            desired.fields().iter().all(|(name, value)| holds_field(live, name, value))
+        }
         (Json::Array(live), Json::Array(desired)) => {
             live.len() == desired.len() && live.iter().zip(desired.iter()).all(|(live, desired)| holds(live, desired))
         }

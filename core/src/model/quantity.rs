@@ -17,7 +17,8 @@ impl Quantity {
     pub fn parse(value: &Json) -> Option<Self> {
         let text = if let Json::Number(number) = value { &number.to_string() } else { value.as_str()? };
         let text = text.strip_prefix('+').unwrap_or(text);
-        let (number, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let (number, suffix) =
+            text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
         let position = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);

@@ -25,7 +25,9 @@ impl Actor for ClaimProtection {
             claim if *claim.kind() == kinds::PERSISTENT_VOLUME_CLAIM && claim.is_terminating() => {
                 vec![claim.key().clone()]
             }
-            pod if *pod.kind() == kinds::POD && change.new.is_none() => std::mem::take(&mut self.held).into_iter().collect(),
+            pod if *pod.kind() == kinds::POD && change.new.is_none() => {
+                std::mem::take(&mut self.held).into_iter().collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -74,7 +74,8 @@ pub struct ApiServer {
 impl Default for ApiServer {
     /// A server with Kubernetes' own kinds and no objects.
     fn default() -> Self {
-        let mut server = Self { tables: BTreeMap::new(), version: 0, uids: 0, generated: BTreeMap::new(), changes: Vec::new() };
+        let mut server =
+            Self { tables: BTreeMap::new(), version: 0, uids: 0, generated: BTreeMap::new(), changes: Vec::new() };
         builtin::rules().into_iter().for_each(|rules| server.serve(rules));
         server
     }

@@ -1,5 +1,6 @@
 //! What the simulator knows of the world around each bundle of controllers.
 
+mod pulp;
 mod samples;
 
 use evenkeel_core::prelude::*;
@@ -40,5 +41,5 @@ impl System {
 
 /// The systems of every bundle that evenkeel ships.
 pub fn shipped() -> Vec<System> {
-    vec![samples::system()]
+    vec![samples::system(), pulp::system()]
 }

@@ -91,10 +91,12 @@ impl World {
             Request::Write(call) => desk.execute(call, &outgoing.reason),
             Request::Ask(Question::Get(key)) => desk.execute(&Call::Get(key.clone()), ""),
             Request::Ask(Question::List(source)) => desk.execute(&Call::List(source.clone()), ""),
-            Request::Ask(Question::Serves(kind)) => match desk.kinds().iter().any(|rules| is_meant(&rules.kind, kind)) {
-                true => Ok(Reply::Done),
-                false => Err(ApiError::not_served(kind)),
-            },
+            Request::Ask(Question::Serves(kind)) => {
+                match desk.kinds().iter().any(|rules| is_meant(&rules.kind, kind)) {
+                    true => Ok(Reply::Done),
+                    false => Err(ApiError::not_served(kind)),
+                }
+            }
             Request::Ask(question) => cast.answer(question, desk, now),
         });
         // What a call such as an import changes is the server's doing.

@@ -27,7 +27,8 @@ pub(super) fn rules() -> Vec<KindRules> {
         plain(SERVICE).with_status().admitting(services::admit_service),
         plain(PERSISTENT_VOLUME_CLAIM).with_status().admitting(storage::admit_claim),
         plain(HORIZONTAL_POD_AUTOSCALER).with_status(),
-        KindRules { generation: Generation::SpecAndAnnotations, ..controlled(DEPLOYMENT) }.admitting(workloads::admit_deployment),
+        KindRules { generation: Generation::SpecAndAnnotations, ..controlled(DEPLOYMENT) }
+            .admitting(workloads::admit_deployment),
         controlled(STATEFUL_SET).admitting(workloads::admit_stateful_set),
         controlled(DAEMON_SET),
         controlled(POD),
@@ -61,7 +62,11 @@ fn fill(parent: &mut Json, field: &str, default: impl Into<Json>) {
 }
 
 /// Edits the items of a list, and drops the list if it has none.
-fn edit_each(parent: &mut Json, list: &str, edit: impl FnMut(&mut Json) -> Result<(), ApiError>) -> Result<(), ApiError> {
+fn edit_each(
+    parent: &mut Json,
+    list: &str,
+    edit: impl FnMut(&mut Json) -> Result<(), ApiError>,
+) -> Result<(), ApiError> {
     let mut items = parent.remove(list).unwrap_or_default();
     items.items_mut().iter_mut().try_for_each(edit)?;
     parent.set_or_omit(list, items);

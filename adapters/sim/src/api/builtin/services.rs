@@ -8,7 +8,8 @@ const NODE_PORTS: std::ops::RangeInclusive<i64> = 30_000..=32_767;
 
 pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Result<(), ApiError> {
     fill(&mut service["status"], "loadBalancer", Json::object());
-    let (old, uid) = (admission.old.map(|old| old["spec"].clone()).unwrap_or_default(), service["metadata"]["uid"].text());
+    let (old, uid) =
+        (admission.old.map(|old| old["spec"].clone()).unwrap_or_default(), service["metadata"]["uid"].text());
     let others = || admission.server.list(&kinds::SERVICE, "").filter(|other| other.uid() != uid);
     let spec = &mut service["spec"];
     fill(spec, "type", "ClusterIP");
@@ -32,8 +33,10 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
     ] {
         if applies { fill(spec, field, value) } else { drop(spec.remove(field)) }
     }
-    let mut taken: Vec<i64> =
-        others().flat_map(|other| other["spec"]["ports"].items()).filter_map(|port| port["nodePort"].as_i64()).collect();
+    let mut taken: Vec<i64> = others()
+        .flat_map(|other| other["spec"]["ports"].items())
+        .filter_map(|port| port["nodePort"].as_i64())
+        .collect();
     edit_each(spec, "ports", |port| {
         fill(port, "protocol", "TCP");
         fill(port, "targetPort", (*port)["port"].clone());
@@ -45,7 +48,8 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
         let asked = (*port)["nodePort"].as_i64().or_else(|| earlier?["nodePort"].as_i64());
         let number = asked.or_else(|| NODE_PORTS.rev().find(|number| !taken.contains(number)));
         let number = number.filter(|number| NODE_PORTS.contains(number) && !taken.contains(number));
-        let number = number.ok_or_else(|| ApiError::invalid("spec.ports.nodePort: out of range or already allocated"))?;
+        let number =
+            number.ok_or_else(|| ApiError::invalid("spec.ports.nodePort: out of range or already allocated"))?;
         taken.push(number);
         port["nodePort"] = number.into();
         Ok(())
