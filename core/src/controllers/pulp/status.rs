@@ -9,6 +9,7 @@ use crate::prelude::*;
 
 const AREAS: [Area; 7] =
     [Area::Api, Area::Content, Area::Worker, Area::Web, Area::Database, Area::Ingress, Area::Route];
+const PROGRESS_EVERY: Duration = Duration::seconds(2);
 /// The reason of a gap that is also the finished condition's.
 pub(super) const JOB_FAILED: &str = "JobFailed";
 /// Ends the message of a generation that has finished before, which is how its Events are sent only once.
@@ -111,6 +112,18 @@ fn verdict(plan: &Plan<'_>, notes: &str) -> (Condition, Vec<Notice>) {
     (verdict, notices)
 }
 
+/// When to make a write that would only tell of parts that are now ready while others are not. They tend to follow
+/// one another closely, and a server spends long on each write of so large a schema.
+fn next_progress_report(plan: &Plan<'_>, write: &Action) -> Option<Time> {
+    let (pulp, after) = (plan.site.pulp, write.write()?.after()?);
+    let is_same_or_ready = |new: &Json| new["status"] == "True" || pulp.condition(new["type"].str()) == Some(new);
+    let is_progress = heaviest(plan.gaps.iter())?.weight == Weight::Rollout
+        && after["status"]["conditions"].items().iter().all(is_same_or_ready)
+        && pulp["status"].patch_to(&after["status"])?.fields().iter().all(|(field, _)| field == "conditions");
+    let last = plan.site.observed.attempt(pulp.key(), Verb::UpdateStatus).filter(|_| is_progress)?;
+    Some(last.at + PROGRESS_EVERY).filter(|time| plan.site.now < *time)
+}
+
 /// The plan's actions, and the write that reports on them.
 pub(super) fn report(plan: &mut Plan<'_>) -> Vec<Action> {
     let mut actions = std::mem::take(&mut plan.actions);
@@ -139,6 +152,9 @@ pub(super) fn report(plan: &mut Plan<'_>) -> Vec<Action> {
             status.set_or_omit(field, if *value == Json::Bool(false) { Json::Null } else { value.clone() });
         }
     });
-    actions.extend(write.map(|write| write.noting(notices)));
+    actions.extend(write.map(|write| match next_progress_report(plan, &write) {
+        Some(time) => Action::wait_until(time, "progress is reported in batches"),
+        None => write.noting(notices),
+    }));
     actions
 }

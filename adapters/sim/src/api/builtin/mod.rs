@@ -56,7 +56,7 @@ fn admit_role_binding(admission: &Admission<'_>, binding: &mut Json) -> Result<(
 
 /// Sets a field that is absent or an empty string.
 fn fill(parent: &mut Json, field: &str, default: impl Into<Json>) {
-    if parent.get(field).is_none_or(|value| value.is_null() || *value == "") {
+    if parent.get(field).is_none_or(|value| value.is_null() || value.as_str() == Some("")) {
         parent[field] = default.into();
     }
 }

@@ -1,4 +1,6 @@
 //! What a Pulp's database remembers. It follows the Pulp to an external server, as a dump and restore would.
+//!
+//! Nothing fails to start over a wrong field key or admin password, so it is the invariants that remember those.
 
 use std::collections::BTreeSet;
 
@@ -10,27 +12,13 @@ use super::pods::decoded;
 pub(super) struct Database {
     /// What the managed server was initialised with.
     pub(super) password: Option<String>,
-    /// The key that its rows are encrypted with.
-    pub(super) field_key: Option<String>,
     /// The images whose migrations have run.
     pub(super) migrated: BTreeSet<Text>,
 }
 
-fn field_keys(files: &Json) -> String {
-    decoded(&files["database_fields.symmetric.key"])
-}
-
 impl Database {
-    /// Whether a pod with these files can log in and read the rows.
-    pub(super) fn admits(&self, files: &Json, is_managed: bool) -> bool {
-        let knows_password =
-            |password: &String| !is_managed || decoded(&files["settings.py"]).contains(password.as_str());
-        self.password.as_ref().is_none_or(knows_password)
-            && self.field_key.as_ref().is_none_or(|key| field_keys(files).lines().any(|line| line == key))
-    }
-
-    pub(super) fn migrate(&mut self, image: &str, files: &Json) {
-        self.migrated.insert(image.into());
-        self.field_key.get_or_insert_with(|| field_keys(files).lines().next().unwrap_or_default().into());
+    /// Whether a pod with these files can log in to the managed server.
+    pub(super) fn admits(&self, files: &Json) -> bool {
+        self.password.as_ref().is_none_or(|password| decoded(&files["settings.py"]).contains(password.as_str()))
     }
 }

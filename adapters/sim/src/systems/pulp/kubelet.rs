@@ -38,8 +38,7 @@ impl Actor for Kubelet {
             && pods::component(object) == "database"
             && change.new.is_none()
         {
-            let database = self.databases.entry(pods::installation(object)).or_default();
-            (database.password, database.field_key) = (None, None);
+            self.databases.entry(pods::installation(object)).or_default().password = None;
         } else if ![kinds::POD, kinds::SECRET, kinds::CONFIG_MAP, kinds::PERSISTENT_VOLUME_CLAIM]
             .contains(object.kind())
         {
@@ -116,7 +115,7 @@ impl Kubelet {
         let database = self.connect(pod, &files, all, stage)?;
         let fails = stage.is_broken(task);
         if task == "migration" && !fails {
-            database.migrate(pods::image(pod), &files);
+            database.migrated.insert(pods::image(pod).into());
         }
         stage.perform(Action::update_status(pod, "its program has ended", |status| {
             status.merge(&json!({"phase": if fails { "Failed" } else { "Succeeded" }, "conditions": null}));
@@ -137,6 +136,6 @@ impl Kubelet {
             |other: &Object| pods::component(other) == "database" && pods::installation(other) == installation;
         let is_up = !is_managed || all.iter().any(|other| is_its_server(other) && pods::phase(other) == "Running");
         let database = self.databases.entry(installation).or_default();
-        (is_up && !stage.is_broken("database") && database.admits(files, is_managed)).then_some(database)
+        (is_up && !stage.is_broken("database") && (!is_managed || database.admits(files))).then_some(database)
     }
 }
