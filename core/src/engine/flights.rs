@@ -19,7 +19,7 @@ pub struct RequestId(u64);
 
 #[derive(Clone)]
 pub(super) enum Flight {
-    Write(SubjectId, Action),
+    Write(SubjectId, Box<Action>),
     Ask(Vec<(SubjectId, Ask)>),
     Notice,
 }

@@ -129,7 +129,7 @@ impl Engine {
     fn send_write(&mut self, subject: SubjectId, action: Action, now: Time) {
         let Some(write) = action.write() else { return };
         let (request, reason) = (Request::Write(write.call()), action.reason.clone());
-        let id = self.flights.start(Flight::Write(subject, action), now);
+        let id = self.flights.start(Flight::Write(subject, Box::new(action)), now);
         self.outputs.push_back(Output::Send(Outgoing { id, request, controller: self.controller_of(subject), reason }));
     }
 

@@ -11,7 +11,7 @@ impl Engine {
             self.flights.pause_until(now + retry_after.unwrap_or(Duration::seconds(1)));
         }
         match self.flights.finish(id) {
-            Some(Flight::Write(subject, action)) => self.finish_write(subject, action, result, now),
+            Some(Flight::Write(subject, action)) => self.finish_write(subject, *action, result, now),
             Some(Flight::Ask(asks)) => asks.into_iter().for_each(|(id, ask)| self.answer(id, ask, result.clone(), now)),
             Some(Flight::Notice) | None => {}
         }
