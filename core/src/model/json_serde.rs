@@ -25,6 +25,13 @@ impl Json {
         serde_json::to_value(value).unwrap_or_default().into()
     }
 
+    /// A finite number. The API server stores `1.0` as `1`; keeping them apart would look like drift for ever.
+    pub(super) fn float(value: f64) -> Option<Json> {
+        const EXACT_BELOW: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let is_whole = value.fract() == 0.0 && value.abs() < EXACT_BELOW;
+        if is_whole { Some((value as i64).into()) } else { Number::from_f64(value).map(Json::Number) }
+    }
+
     /// Reads this as a typed value. A struct field that is `null` counts as absent, as it does in Kubernetes.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T, DecodeError> {
         // Tracking the path is slow, so it is done only to explain a failure.
@@ -96,13 +103,8 @@ impl<'de> Visitor<'de> for AnyValue {
         Ok(value.into())
     }
 
-    /// The API server stores `1.0` as `1`; keeping them apart would look like drift for ever.
     fn visit_f64<E>(self, value: f64) -> Result<Json, E> {
-        const EXACT_BELOW: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-        if value.fract() == 0.0 && value.abs() < EXACT_BELOW {
-            return Ok((value as i64).into());
-        }
-        Ok(Number::from_f64(value).map_or(Json::Null, Json::Number))
+        Ok(Json::float(value).unwrap_or_default())
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Json, E> {

@@ -1,5 +1,7 @@
 //! Cutting a failing run down to the faults that matter.
 
+use std::mem::discriminant;
+
 use super::{Explorer, Finding};
 use crate::scenario::Choices;
 
@@ -14,9 +16,18 @@ impl Explorer<'_> {
                     self.replay(&choices).1.err().filter(|violation| violation.rule == finding.violation.rule)?;
                 Some(Finding { violation, choices })
             };
-            let Some(simpler) = simplifications(&finding.choices).find_map(still_fails) else { return finding };
+            let mut candidates = simplifications(&finding.choices).chain(self.lone_faults_like(&finding.choices));
+            let Some(simpler) = candidates.find_map(still_fails) else { return finding };
             finding = simpler;
         }
+    }
+
+    /// A fault may be there only to move another to the right step, so each sort is also tried alone at every step.
+    fn lone_faults_like(&self, choices: &Choices) -> impl Iterator<Item = Choices> + use<'_> {
+        let sorts: Vec<_> = choices.faults.iter().map(|(_, fault)| discriminant(fault)).collect();
+        let alike =
+            self.single_faults.iter().filter(move |(_, fault)| sorts.len() > 1 && sorts.contains(&discriminant(fault)));
+        alike.map(|single| Choices { seed: 0, faults: vec![single.clone()] })
     }
 }
 

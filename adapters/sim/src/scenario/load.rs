@@ -16,6 +16,7 @@ use crate::world::Fault;
 
 /// The most copies that one `copies` may ask for.
 const MOST_COPIES: i64 = 100_000;
+const LONGEST_FAULT_SECONDS: u32 = 1200;
 const LONGEST_WAIT: Duration = Duration::days(366);
 
 /// Gives the content that a scenario names by a path, or says why not.
@@ -194,6 +195,16 @@ impl<'a> Loader<'a> {
 
     fn fault(&self, mut fault: Fault) -> Result<Fault, String> {
         use Fault::*;
+        if let LandLate { seconds, .. }
+        | LagWatch { seconds, .. }
+        | Relist { seconds, .. }
+        | Unserve { seconds, .. }
+        | SecondOperator { seconds }
+        | SlowActor { seconds, .. } = fault
+            && seconds > LONGEST_FAULT_SECONDS
+        {
+            return Err(format!("a fault may last at most {LONGEST_FAULT_SECONDS} seconds"));
+        }
         match &mut fault {
             SlowActor { actor, .. } => drop(self.party(actor.clone())?),
             Refuse { kind, .. }
