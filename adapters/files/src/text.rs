@@ -31,16 +31,21 @@ pub fn decode(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, &'static str> {
     }
 }
 
+/// Everything that a reader gives, up to the limit. `length` is what is said to be coming, or 0.
+pub(crate) fn read_limited(reader: impl Read, length: u64) -> std::io::Result<Vec<u8>> {
+    let too_large = || std::io::Error::other("larger than the limit of 1 GiB");
+    if length > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
 /// A whole file as text.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    let file = File::open(path).map_err(|error| FileError::new(path, error))?;
-    let mut bytes = Vec::new();
-    let length = file.metadata().map_or(0, |metadata| metadata.len());
-    if length <= MAX_FILE_BYTES {
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| FileError::new(path, error))?;
-    }
-    if length.max(bytes.len() as u64) > MAX_FILE_BYTES {
-        return Err(FileError::new(path, "larger than the limit of 1 GiB"));
-    }
+    let bytes = File::open(path)
+        .and_then(|file| read_limited(&file, file.metadata()?.len()))
+        .map_err(|error| FileError::new(path, error))?;
     decode(&bytes).map(Into::into).map_err(|cause| FileError::new(path, cause))
 }

@@ -1,6 +1,7 @@
 //! The loop that connects an engine to a server.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use chrono::Utc;
 use evenkeel_core::engine::{Engine, Outgoing, Output, Request, WatchId};
@@ -12,14 +13,28 @@ use tracing::{debug, error, info, warn};
 use crate::Client;
 use crate::watch::Update;
 
+/// Someone who keeps count of what a [`Driver`] does.
+pub trait Observer {
+    /// A decision was made, or panicked.
+    fn decided(&mut self, _event: &Event, _panicked: bool, _took: std::time::Duration) {}
+
+    /// A request ended.
+    fn answered(&mut self, _outgoing: &Outgoing, _result: &Result<Reply, ApiError>, _took: std::time::Duration) {}
+
+    /// A list or watch failed.
+    fn watch_failed(&mut self, _source: &Source) {}
+}
+
 enum Input {
     Watch(WatchId, Update),
     WatchFailed(WatchId, Source, ApiError),
-    Reply(Outgoing, Result<Reply, ApiError>),
+    Reply(Outgoing, Result<Reply, ApiError>, Instant),
 }
 
 /// An engine, and the watches and requests that it has under way.
-pub struct Driver {
+pub struct Driver<O> {
+    /// Is told of what happens.
+    pub observer: O,
     engine: Engine,
     client: Client,
     watches: BTreeMap<WatchId, AbortOnDropHandle<()>>,
@@ -27,11 +42,11 @@ pub struct Driver {
     inbox: UnboundedReceiver<Input>,
 }
 
-impl Driver {
+impl<O: Observer> Driver<O> {
     /// Nothing happens until the first [`turn`](Self::turn).
-    pub fn new(engine: Engine, client: Client) -> Self {
+    pub fn new(engine: Engine, client: Client, observer: O) -> Self {
         let (sender, inbox) = unbounded_channel();
-        Self { engine, client, watches: BTreeMap::new(), sender, inbox }
+        Self { observer, engine, client, watches: BTreeMap::new(), sender, inbox }
     }
 
     /// The engine.
@@ -39,11 +54,18 @@ impl Driver {
         &self.engine
     }
 
+    /// Does what the engine asks for now.
+    pub fn dispatch(&mut self) {
+        loop {
+            let started = Instant::now();
+            let Some(output) = self.engine.poll_output(Utc::now()) else { return };
+            self.carry_out(output, started);
+        }
+    }
+
     /// Does what the engine asks, then waits for news or its next deadline. Safe to cancel.
     pub async fn turn(&mut self) {
-        while let Some(output) = self.engine.poll_output(Utc::now()) {
-            self.carry_out(output);
-        }
+        self.dispatch();
         let sleep = self
             .engine
             .poll_deadline()
@@ -68,7 +90,15 @@ impl Driver {
         }
     }
 
-    fn carry_out(&mut self, output: Output) {
+    /// Hands back the Leases that the engine holds.
+    pub async fn resign(&mut self) {
+        self.engine.resign(Utc::now());
+        while !self.engine.has_resigned() {
+            self.turn().await;
+        }
+    }
+
+    fn carry_out(&mut self, output: Output, started: Instant) {
         match output {
             Output::StartWatch(id, source) => {
                 let (client, sender) = (self.client.clone(), self.sender.clone());
@@ -83,16 +113,25 @@ impl Driver {
                 let (client, sender) = (self.client.clone(), self.sender.clone());
                 tokio::spawn(async move {
                     let result = client.perform(&outgoing.request).await;
-                    drop(sender.send(Input::Reply(outgoing, result)));
+                    drop(sender.send(Input::Reply(outgoing, result, started)));
                 });
             }
+            Output::Withheld(event, action) => {
+                info!(controller = event.controller, reason = %action.reason, "would {}", action.effect);
+            }
+            Output::Leading(lease, true) => info!("leading: this process holds {lease}"),
+            Output::Leading(lease, false) => {
+                info!("not leading: this process no longer holds {lease}, and has stopped writing")
+            }
             Output::Decided(event, actions) => {
+                self.observer.decided(&event, false, started.elapsed());
                 for action in actions.iter().filter(|action| action.wait().is_some()) {
                     debug!(controller = event.controller, subject = %event.subject, reason = %action.reason, "{}", action.effect);
                 }
             }
             Output::Panicked(event) => {
-                error!(controller = event.controller, subject = %event.subject, "the decision panicked; it will be tried again")
+                self.observer.decided(&event, true, started.elapsed());
+                error!(controller = event.controller, subject = %event.subject, "the decision panicked; it will be tried again");
             }
         }
     }
@@ -104,9 +143,12 @@ impl Driver {
             Input::Watch(id, Update::Changed(event)) => self.engine.handle_watch_event(id, event),
             Input::WatchFailed(id, source, error) => {
                 warn!(error = %error, "cannot watch {source}; whatever depends on them waits, and the watch will be retried");
+                self.observer.watch_failed(&source);
                 self.engine.handle_watch_failure(id, error, now);
             }
-            Input::Reply(outgoing, result) => {
+            Input::Reply(outgoing, result, sent) => {
+                let result = result.map_err(|error| self.engine.redact_error(outgoing.id, error));
+                self.observer.answered(&outgoing, &result, sent.elapsed());
                 log_reply(&outgoing, result.as_ref().err());
                 self.engine.handle_reply(outgoing.id, result, now);
             }
@@ -116,9 +158,18 @@ impl Driver {
 
 fn log_reply(Outgoing { request, controller, reason, .. }: &Outgoing, error: Option<&ApiError>) {
     match (request, error) {
-        (Request::Write(_), None) => info!(controller, %reason, "{request}"),
-        (Request::Ask(_), None) => debug!(controller, %reason, "{request}"),
-        (_, Some(error)) if error.is_stale() => debug!(controller, %reason, %error, "did not {request}"),
+        (Request::Write(call), None) if *call.kind() != kinds::LEASE => info!(controller, %reason, "{request}"),
+        (_, None) => debug!(controller, %reason, "{request}"),
+        (_, Some(error)) if is_routine(request, error) => debug!(controller, %reason, %error, "did not {request}"),
         (_, Some(error)) => warn!(controller, %reason, %error, "cannot {request}"),
+    }
+}
+
+/// A race that was lost, or a question whose answer is no.
+fn is_routine(request: &Request, error: &ApiError) -> bool {
+    match request {
+        Request::Ask(Question::Serves(_)) => error.is_not_served(),
+        Request::Write(Call::Create(_)) => error.code == 409,
+        _ => error.is_stale(),
     }
 }

@@ -11,5 +11,5 @@ mod wire;
 
 pub use client::{Client, ConnectError};
 pub use discovery::Resource;
-pub use driver::Driver;
+pub use driver::{Driver, Observer};
 pub use watch::Update;

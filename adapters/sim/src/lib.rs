@@ -7,11 +7,13 @@
 //! - [`systems`]: for each bundle of controllers, its kinds, actors and invariants.
 //! - [`scenario`]: scenario files, and playing them.
 //! - [`explore`]: playing one under every fault.
+//! - [`rehearsal`]: playing a cluster's dump forward, and saying why something waits.
 
 pub mod actors;
 pub mod api;
 pub mod check;
 pub mod explore;
+pub mod rehearsal;
 pub mod scenario;
 pub mod systems;
 pub mod world;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Ask, Notice, Write};
+use super::{Ask, Metric, Notice, Write};
 use crate::model::{Json, Key, Object, Propagation, Recipe, Source, Text, Time};
 
 /// One thing that a decision asks for, and why.
@@ -14,6 +14,8 @@ pub struct Action {
     pub advice: Option<Text>,
     /// Kubernetes Events to send once the write has succeeded.
     pub notices: Vec<Notice>,
+    /// What to add to a counter once the write has succeeded.
+    pub count: Option<Box<Metric>>,
 }
 
 /// What an action does.
@@ -36,11 +38,13 @@ pub enum Wait {
     Until(Time),
     /// A source that cannot be read at present.
     Source(Source),
+    /// The release's content, which a rehearsal was not given.
+    Content,
 }
 
 impl Action {
     fn new(effect: Effect, reason: impl Into<Text>) -> Self {
-        Self { effect, reason: reason.into(), advice: None, notices: Vec::new() }
+        Self { effect, reason: reason.into(), advice: None, notices: Vec::new(), count: None }
     }
 
     /// Creates an object.
@@ -88,6 +92,11 @@ impl Action {
         Self::new(Effect::Wait(Wait::Source(source)), reason)
     }
 
+    /// Waits for content that is [unknown](super::ContentError::Unknown).
+    pub fn wait_for_content() -> Self {
+        Self::new(Effect::Wait(Wait::Content), "what it should hold depends on what the release ships")
+    }
+
     /// Adds the safe next step for an admin who does not want to wait.
     pub fn advising(self, advice: impl Into<Text>) -> Self {
         Self { advice: Some(advice.into()), ..self }
@@ -97,6 +106,11 @@ impl Action {
     pub fn noting(mut self, notices: impl IntoIterator<Item = Notice>) -> Self {
         self.notices.extend(notices);
         self
+    }
+
+    /// Adds to a counter.
+    pub fn counting(self, count: Metric) -> Self {
+        Self { count: Some(Box::new(count)), ..self }
     }
 
     /// The write, if this is one.
@@ -118,6 +132,7 @@ impl fmt::Display for Effect {
             Self::Wait(Wait::For(key)) => write!(f, "wait for {key}"),
             Self::Wait(Wait::Until(time)) => write!(f, "wait until {}", time.format("%F %T UTC")),
             Self::Wait(Wait::Source(source)) => write!(f, "wait for {source}"),
+            Self::Wait(Wait::Content) => write!(f, "wait for the release's content"),
         }
     }
 }

@@ -38,6 +38,11 @@ pub struct Ask {
 }
 
 impl Question {
+    /// Whether asking is sure to change nothing.
+    pub fn is_read_only(&self) -> bool {
+        !matches!(self, Self::Exec { .. })
+    }
+
     /// This question on one occasion.
     pub fn on(self, occasion: impl Into<Text>) -> Ask {
         Ask { question: self, occasion: occasion.into() }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::{Action, Facts, Observed, Unavailable};
-use crate::model::{Key, Object, Source, Time};
+use super::{Access, Action, Facts, Metric, Observed, Secrecy, Unavailable};
+use crate::model::{Key, Object, Source, Text, Time};
 
 /// A call to decide: what to look at, and the time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +45,32 @@ pub trait Controller: Send + Sync {
 
     /// What to do about the event's subject. The actions may run in any order, or only in part.
     fn decide(&self, observed: &Observed<'_>, event: &Event) -> Decision;
+
+    /// The rights that it needs, beyond listing and watching its [`watches`](Self::watches). RBAC is derived from
+    /// these, and the simulator fails a request that goes past them, unless there are none.
+    fn access(&self, _facts: &Facts) -> Vec<Access> {
+        Vec::new()
+    }
+
+    /// The name of the Lease that a process must hold to act for this controller.
+    fn lease(&self) -> Text {
+        format!("evenkeel-{}", self.name()).into()
+    }
+
+    /// The CustomResourceDefinitions of the kinds that it owns.
+    fn definitions(&self) -> Vec<Object> {
+        Vec::new()
+    }
+
+    /// Its own metrics, as of now.
+    fn metrics(&self, _observed: &Observed<'_>) -> Vec<Metric> {
+        Vec::new()
+    }
+
+    /// Where it may have copied secret values in this object. Secrets, wherever they are nested, need no marking.
+    fn secrecy(&self, _object: &Object) -> Secrecy {
+        Secrecy::None
+    }
 }
 
 /// Controllers that are switched on together, under one name.

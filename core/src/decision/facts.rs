@@ -30,6 +30,8 @@ pub struct Facts {
     pub ipv6: bool,
     /// The `host:port` to probe in place of the public registry.
     pub probe_target: Option<Text>,
+    /// Whether it serves metrics, which may take watches of their own.
+    pub serves_metrics: bool,
 }
 
 impl Facts {

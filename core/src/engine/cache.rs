@@ -82,6 +82,16 @@ impl Cache {
         entries.take_while(move |entry| entry.0 == index && entry.1 == value).filter_map(|entry| self.get(&entry.2))
     }
 
+    pub(super) fn slice(&self, slice: &Slice) -> Vec<&Object> {
+        match slice {
+            Slice::State => Vec::new(),
+            Slice::All => self.all().collect(),
+            Slice::Namespace(namespace) => self.in_namespace(namespace.clone()).collect(),
+            Slice::Object(name) | Slice::Spec(name) => self.get(name).into_iter().collect(),
+            Slice::Indexed(index, value) => self.indexed(index, value.clone()).collect(),
+        }
+    }
+
     /// The reads whose result a change may have altered.
     pub(super) fn slices_of(&self, delta: &Delta) -> Vec<Slice> {
         let Some(object) = delta.new.as_ref().or(delta.old.as_ref()) else { return Vec::new() };

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::subjects::Subject;
 use super::watching::LINGER;
-use super::{Askers, Engine, Notes, Output, Read, Reads, Slice, SubjectId, Timer};
+use super::{Askers, Engine, Notes, Output, Read, Reads, Role, Slice, SubjectId, Timer};
 use crate::decision::{Action, Effect, Event, Observed, Wait, decide};
 use crate::model::{Duration, Time};
 
@@ -38,7 +38,16 @@ impl Engine {
         if !actions.iter().any(|action| matches!(action.wait(), Some(Wait::Source(_)))) {
             self.prune_journal(id, &actions, &reads);
         }
-        let wake_at = self.queue_actions(id, &actions, &mut reads, now);
+        let is_standby = !self.leads(event.controller, now) && self.role != Role::DryRun;
+        let wake_at = match self.role {
+            // A standby decides too, so that it watches what it will need and forgets what it will not.
+            _ if is_standby => None,
+            Role::DryRun => {
+                let harmless = self.withhold(id, &event, &actions);
+                self.queue_actions(id, &harmless, &mut reads, now)
+            }
+            _ => self.queue_actions(id, &actions, &mut reads, now),
+        };
         self.timers.set(Timer::Decide(id), wake_at);
         let forget = actions.is_empty() && self.subjects.get(id).is_some_and(|subject| subject.named_by == 0);
         if forget {
@@ -49,7 +58,9 @@ impl Engine {
         if forget {
             self.subjects.remove(id);
         }
-        self.outputs.push_back(Output::Decided(event, actions));
+        if !is_standby {
+            self.outputs.push_back(Output::Decided(event, actions));
+        }
     }
 
     /// Keeps only the journal entries that the decision read or repeated, which is what bounds the journal.

@@ -39,9 +39,19 @@ impl Flights {
     }
 
     pub(super) fn start(&mut self, flight: Flight, now: Time) -> RequestId {
+        let id = self.next_id();
+        self.flights.insert(id, (now, flight));
+        id
+    }
+
+    /// Names a request that takes no room here.
+    pub(super) fn next_id(&mut self) -> RequestId {
         self.sent += 1;
-        self.flights.insert(RequestId(self.sent), (now, flight));
         RequestId(self.sent)
+    }
+
+    pub(super) fn get(&self, id: RequestId) -> Option<&Flight> {
+        self.flights.get(&id).map(|(_, flight)| flight)
     }
 
     pub(super) fn finish(&mut self, id: RequestId) -> Option<Flight> {

@@ -1,7 +1,7 @@
 //! Looking into an engine without changing it: for health checks, explanations and the simulator's checks.
 
-use super::{Engine, Name};
-use crate::decision::{Action, Event, Failure, Observed, Setup, decide};
+use super::{Engine, Name, Notes, Read};
+use crate::decision::{Action, Event, Failure, Metric, Setup, decide};
 use crate::model::{Key, Kind, Object, Source, Time};
 
 impl Engine {
@@ -13,6 +13,14 @@ impl Engine {
     /// How many decisions and requests are waiting for their turn.
     pub fn queue_depth(&self) -> usize {
         self.subjects.queue_depth() + self.outbox.len()
+    }
+
+    /// How many of one controller's subjects are waiting to be decided.
+    pub fn queue_depth_of(&self, controller: &str) -> usize {
+        self.subjects
+            .all()
+            .filter(|subject| subject.queued && self.setup.controllers[subject.controller].name() == controller)
+            .count()
     }
 
     /// How many requests have no reply yet.
@@ -33,6 +41,15 @@ impl Engine {
     /// Every source being watched.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.watches.all().map(|watch| watch.cache.source())
+    }
+
+    /// Each source that has been listed, or has failed to be, with its objects or the failure.
+    pub fn contents(&self) -> impl Iterator<Item = (&Source, Result<Vec<Object>, &Failure>)> {
+        self.watches.all().filter_map(|watch| {
+            let content =
+                if watch.synced { Ok(watch.cache.all().cloned().collect()) } else { Err(watch.failure.as_ref()?) };
+            Some((watch.cache.source(), content))
+        })
     }
 
     /// The sources that cannot be read, and why; `None` while the first list is under way.
@@ -71,8 +88,31 @@ impl Engine {
         })
     }
 
-    /// Reads the caches as a decision would, without being woken afterwards.
-    pub fn observe<T>(&self, read: impl FnOnce(&Observed<'_>) -> T) -> T {
-        read(&self.observed(&super::Notes::default()))
+    /// The cached objects that the last decision about this event's subject looked at.
+    pub fn objects_read(&self, event: &Event) -> Vec<&Object> {
+        let controller = self.setup.controllers.iter().position(|controller| controller.name() == event.controller);
+        let subject =
+            controller.and_then(|controller| self.subjects.get(self.subjects.find(controller, &event.subject)?));
+        let objects = |read: &Read| match read {
+            Read::Cache(id, slice) => self.watches.get(*id).map(|watch| watch.cache.slice(slice)),
+            Read::Attempts(_) => None,
+        };
+        subject.into_iter().flat_map(|subject| &subject.reads).filter_map(objects).flatten().collect()
+    }
+
+    /// Whether every source that a controller declares can be read.
+    pub fn is_ready(&self) -> bool {
+        self.watches.all().all(|watch| watch.synced || watch.declared_by.is_empty())
+    }
+
+    /// The controllers' own metrics.
+    pub fn metrics(&self) -> Vec<Metric> {
+        let notes = Notes::default();
+        let metrics = self.setup.controllers.iter().flat_map(|controller| controller.metrics(&self.observed(&notes)));
+        let counted = |metric: Metric| {
+            let count = self.counts.get(&(metric.name, metric.label.clone())).copied().unwrap_or_default();
+            Metric { value: metric.value + count, ..metric }
+        };
+        metrics.map(counted).collect()
     }
 }

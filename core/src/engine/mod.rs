@@ -9,8 +9,10 @@
 mod attempts;
 mod cache;
 mod deciding;
+mod election;
 mod flights;
 mod inspect;
+mod leading;
 mod notices;
 mod output;
 mod reads;
@@ -26,8 +28,11 @@ use std::sync::Arc;
 pub(crate) use attempts::Attempts;
 pub use cache::WatchEvent;
 pub(crate) use cache::{Cache, Name};
+pub use election::Candidacy;
+use election::Election;
 pub use flights::RequestId;
 use flights::{Flight, Flights};
+pub use leading::Role;
 use notices::Notices;
 pub use output::{Outgoing, Output, Request};
 use reads::Readers;
@@ -59,6 +64,11 @@ pub struct Engine {
     /// The questions in the queue.
     questions: BTreeMap<Question, Askers>,
     outputs: VecDeque<Output>,
+    role: Role,
+    /// One for each Lease, if the role is to stand for them.
+    elections: Vec<Election>,
+    /// The controllers' counters, by name and label.
+    counts: BTreeMap<(&'static str, Option<(&'static str, Text)>), u64>,
 }
 
 #[derive(Clone)]
@@ -69,7 +79,7 @@ struct Askers {
 }
 
 impl Engine {
-    /// A process that has just started and knows nothing of the cluster.
+    /// A process that has just started and knows nothing of the cluster. Its role is [`Role::Sole`].
     pub fn new(setup: Arc<Setup>) -> Self {
         let mut engine = Self { setup: setup.clone(), ..Self::default() };
         for (index, controller) in setup.controllers.iter().enumerate() {
@@ -88,6 +98,7 @@ impl Engine {
 
     /// The next thing for the shell to do.
     pub fn poll_output(&mut self, now: Time) -> Option<Output> {
+        self.campaign(now);
         while let Some(timer) = self.timers.pop_due(now) {
             match timer {
                 Timer::Decide(subject) => self.subjects.wake(subject),
@@ -119,7 +130,11 @@ impl Engine {
             Some(from) if self.flights.len() == 0 => self.notices.due().map(|due| due.max(from)),
             _ => None,
         };
-        next_request.into_iter().chain(self.timers.next()).min()
+        next_request
+            .into_iter()
+            .chain(self.timers.next())
+            .chain(self.elections.iter().filter_map(Election::deadline))
+            .min()
     }
 
     fn controller_of(&self, subject: SubjectId) -> &'static str {
@@ -128,6 +143,9 @@ impl Engine {
 
     fn send_write(&mut self, subject: SubjectId, action: Action, now: Time) {
         let Some(write) = action.write() else { return };
+        if !self.leads(self.controller_of(subject), now) {
+            return self.release(subject, write.key());
+        }
         let (request, reason) = (Request::Write(write.call()), action.reason.clone());
         let id = self.flights.start(Flight::Write(subject, Box::new(action)), now);
         self.outputs.push_back(Output::Send(Outgoing { id, request, controller: self.controller_of(subject), reason }));
@@ -144,7 +162,12 @@ impl Engine {
         if self.flights.len() > 0 {
             return None;
         }
-        let (controller, event) = self.notices.pop_due(now)?;
+        let (controller, event) = loop {
+            let (controller, event) = self.notices.pop_due(now)?;
+            if self.leads(controller, now) {
+                break (controller, event);
+            }
+        };
         let (id, reason) = (self.flights.start(Flight::Notice, now), event["message"].text());
         Some(Output::Send(Outgoing { id, request: Request::Write(Call::Create(event)), controller, reason }))
     }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::{RequestId, WatchId};
 use crate::decision::{Action, Event, Question};
-use crate::model::{Call, Source, Text};
+use crate::model::{Call, Key, Source, Text};
 
 /// What the engine asks of its shell.
 #[derive(Clone, Debug)]
@@ -18,6 +18,10 @@ pub enum Output {
     Decided(Event, Vec<Action>),
     /// For information: a decision panicked, and will be tried again later.
     Panicked(Event),
+    /// For information: a dry run has held back an action. Each is told once.
+    Withheld(Event, Action),
+    /// For information: this process has won a Lease (`true`), or no longer holds it.
+    Leading(Key, bool),
 }
 
 /// A request, and who wants it.

@@ -33,7 +33,9 @@ pub(super) struct Subject {
     pub(super) writing: usize,
     /// The failures that kept actions of its last decision from being sent.
     pub(super) held_back: Vec<Failure>,
-    queued: bool,
+    /// What a dry run has already said that it holds back.
+    pub(super) withheld: Vec<String>,
+    pub(super) queued: bool,
 }
 
 /// A place in the queue.
@@ -79,7 +81,7 @@ impl Subjects {
         self.added += 1;
         let id = SubjectId(self.added);
         self.ids.insert((controller, key.clone()), id);
-        let (reads, notes, attempted, asking, held_back) = Default::default();
+        let (reads, notes, attempted, asking, held_back, withheld) = Default::default();
         let subject = Subject {
             controller,
             key,
@@ -90,6 +92,7 @@ impl Subjects {
             asking,
             writing: 0,
             held_back,
+            withheld,
             queued: false,
         };
         self.subjects.insert(id, Box::new(subject));
@@ -117,6 +120,10 @@ impl Subjects {
             subject.queued = true;
             self.queue.push_back(Turn::Decide(id));
         }
+    }
+
+    pub(super) fn wake_all(&mut self) {
+        self.subjects.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
     }
 
     pub(super) fn queue_question(&mut self, question: Question) {

@@ -26,7 +26,7 @@ pub(crate) fn explore(arguments: &cli::Explore, systems: &[System]) -> Result<Re
         let text = serde_json::to_string_pretty(&SavedFailure::new(&scenario, finding))?;
         let file = save(&arguments.save, &stem, &text)
             .with_context(|| format!("cannot save a failure in {}", arguments.save.display()))?;
-        failures.push(FailedRun::of(&explorer, finding, Some(file)));
+        failures.push(FailedRun::of(&explorer, finding, Some(file), (&arguments.report).into()));
     }
     let status = if failures.is_empty() { Status::Well } else { Status::Problem };
     Ok(Report::new(status, Findings { title: scenario.title.clone(), runs: exploration.runs, failures }))

@@ -11,6 +11,6 @@ pub(crate) fn replay(arguments: &cli::Replay, systems: &[System]) -> Result<Repo
     let scenario =
         saved.scenario(systems).map_err(|error| FileError::new(&arguments.file, format!("scenario: {error}")))?;
     let (outcome, verdict) = Explorer::new(&scenario).replay(&saved.choices);
-    let story = Story::of(&scenario.title, &outcome).judged(&verdict);
+    let story = Story::of(&scenario.title, &outcome, (&arguments.report).into()).judged(&verdict);
     Ok(Report::new(if verdict.is_ok() { Status::Well } else { Status::Problem }, story))
 }

@@ -13,7 +13,7 @@ pub(crate) fn run(arguments: &cli::Run, systems: &[System]) -> Result<Report> {
     if let Some(Problem::Mistake(mistake)) = &outcome.problem {
         return Err(FileError::new(&arguments.scenario, mistake).into());
     }
-    let mut story = Story::of(&scenario.title, &outcome);
+    let mut story = Story::of(&scenario.title, &outcome, (&arguments.report).into());
     let meant = if scenario.ends_stuck { Ending::Stuck } else { Ending::Converges };
     if story.verdict == Ending::Converges && scenario.ends_stuck {
         story.problems.push("the scenario says that it ends stuck, but everything finished".into());

@@ -6,7 +6,7 @@ use evenkeel_sim::explore::{Explorer, Finding};
 use serde::Serialize;
 
 use super::story::{Line, Sort};
-use super::{BOLD, DIM, GREEN, RED, Story, Told, plain};
+use super::{BOLD, DIM, Detail, GREEN, RED, Story, Told, plain};
 
 /// How many lines of a timeline are shown after each fault, and before its end.
 const CONTEXT: usize = 4;
@@ -29,14 +29,14 @@ pub(crate) struct FailedRun {
 }
 
 impl FailedRun {
-    pub(crate) fn of(explorer: &Explorer<'_>, finding: &Finding, file: Option<String>) -> Self {
+    pub(crate) fn of(explorer: &Explorer<'_>, finding: &Finding, file: Option<String>, detail: Detail) -> Self {
         let (outcome, verdict) = explorer.replay(&finding.choices);
         Self {
             rule: finding.violation.rule.to_string(),
             detail: finding.violation.detail.clone(),
             faults: finding.choices.faults.iter().map(|(_, fault)| fault.to_string()).collect(),
             file,
-            story: Story::of("", &outcome).judged(&verdict),
+            story: Story::of("", &outcome, detail).judged(&verdict),
         }
     }
 

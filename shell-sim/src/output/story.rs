@@ -7,8 +7,9 @@ use evenkeel_sim::check::Verdict;
 use evenkeel_sim::scenario::{Ending, Outcome, Problem};
 use evenkeel_sim::world::{Entry, Happening, NetChange};
 use serde::Serialize;
+use similar::TextDiff;
 
-use super::{BOLD, DIM, GREEN, RED, Told, YELLOW, plain};
+use super::{BOLD, DIM, Detail, GREEN, RED, Told, YELLOW, plain};
 
 #[derive(Serialize)]
 pub(crate) struct Story {
@@ -38,6 +39,10 @@ pub(crate) struct Changed {
     pub(crate) key: Key,
     pub(crate) actor: &'static str,
     pub(crate) reason: Text,
+    /// Whether it depends on a redacted value.
+    pub(crate) uncertain: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -61,7 +66,7 @@ pub(super) enum Sort {
 }
 
 impl Story {
-    pub(crate) fn of(title: &str, outcome: &Outcome) -> Self {
+    pub(crate) fn of(title: &str, outcome: &Outcome, detail: Detail) -> Self {
         let timeline = outcome.world.timeline();
         let start = timeline.entries.first().map(|entry| entry.time).unwrap_or_default();
         let problems = match &outcome.problem {
@@ -69,6 +74,11 @@ impl Story {
             Some(Problem::Unmet(unmet)) => unmet.iter().map(ToString::to_string).collect(),
             Some(problem) => vec![problem.violation().to_string()],
         };
+        // A Secret that has been changed or deleted may still have copies.
+        let versions = timeline.changes().flat_map(|(_, change)| change.old.iter().chain(&change.new));
+        let redactor = detail
+            .diffs
+            .then(|| Redactor::new(outcome.world.controllers(), outcome.world.server().objects().chain(versions)));
         let unfinished = |(event, action): (Event, Action)| Unfinished {
             error: action
                 .write()
@@ -89,7 +99,7 @@ impl Story {
                 .filter(|_| outcome.problem.is_none())
                 .map(unfinished)
                 .collect(),
-            changes: timeline.net_changes().iter().map(Changed::of).collect(),
+            changes: timeline.net_changes().iter().map(|change| Changed::of(change, redactor.as_ref())).collect(),
             timeline: timeline.entries.iter().map(|entry| Line::of(entry, start)).collect(),
         }
     }
@@ -104,7 +114,11 @@ impl Story {
     }
 
     pub(super) fn write_verdict(&self, out: &mut dyn Write) -> io::Result<()> {
-        let colour = if self.verdict == Ending::Converges { GREEN } else { RED };
+        let colour = match self.verdict {
+            Ending::Converges => GREEN,
+            Ending::CannotTell => YELLOW,
+            Ending::Stuck | Ending::Violation => RED,
+        };
         writeln!(out, "{BOLD}Verdict:{BOLD:#} {colour}{}{colour:#}", self.verdict)?;
         self.problems.iter().try_for_each(|problem| writeln!(out, "  {}", plain(problem)))?;
         for Unfinished { subject, action, reason, error, advice } in &self.unfinished {
@@ -130,8 +144,39 @@ impl Told for Story {
 }
 
 impl Changed {
-    fn of(change: &NetChange) -> Self {
-        Self { op: change.op(), key: change.key.clone(), actor: change.actor, reason: change.reason.clone() }
+    fn of(change: &NetChange, redactor: Option<&Redactor<'_>>) -> Self {
+        let diff = redactor.map(|redactor| {
+            let shown = |object: &Object| {
+                yaml::write(&redactor.object(object).edited(|json| drop(json["metadata"].remove("resourceVersion"))))
+            };
+            let [before, after] =
+                [&change.before, &change.after].map(|side| side.as_ref().map(shown).unwrap_or_default());
+            if before == after {
+                " (only secret values differ)".into()
+            } else {
+                TextDiff::from_lines(&before, &after).unified_diff().to_string()
+            }
+        });
+        Self {
+            op: change.op(),
+            key: change.key.clone(),
+            actor: change.actor,
+            reason: change.reason.clone(),
+            uncertain: false,
+            diff,
+        }
+    }
+
+    pub(super) fn write_diff(&self, out: &mut dyn Write) -> io::Result<()> {
+        for line in self.diff.iter().flat_map(|diff| diff.lines()) {
+            let colour = match line.chars().next() {
+                Some('+') => GREEN,
+                Some('-') => RED,
+                _ => DIM,
+            };
+            writeln!(out, "      {colour}{}{colour:#}", plain(line))?;
+        }
+        Ok(())
     }
 }
 
@@ -142,7 +187,14 @@ impl Told for Changed {
             "delete" => RED,
             _ => YELLOW,
         };
-        writeln!(out, "  {colour}{}{colour:#} {}  {DIM}({}){DIM:#}", self.op, plain(&self.key), plain(&self.reason))
+        let doubt = if self.uncertain { "  uncertain: it depends on a redacted value" } else { "" };
+        writeln!(
+            out,
+            "  {colour}{}{colour:#} {}  {DIM}({}){DIM:#}{doubt}",
+            self.op,
+            plain(&self.key),
+            plain(&self.reason)
+        )
     }
 }
 

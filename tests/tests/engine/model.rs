@@ -65,9 +65,11 @@ fn every_patch_and_deletion_is_guarded_by_what_was_observed() {
 fn yaml_past_the_limits_is_refused_with_its_line() {
     let bomb: String = (1..30).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
     let tower: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{}]\n", at - 1)).collect();
-    for (text, cause) in
-        [(bomb, "aliases expand"), (tower, "nested deeper"), (format!("b: {}", "[".repeat(200)), "nested deeper")]
-    {
+    for (text, cause) in [
+        (bomb, "aliases expand"),
+        (tower, "nested deeper"),
+        (format!("b: {}{}", "[".repeat(200), "]".repeat(200)), "nested deeper"),
+    ] {
         let error = yaml::documents(&format!("a0: &a0 x\n{text}")).unwrap_err();
         assert!(error.line > 1 && error.cause.contains(cause), "{error}");
     }

@@ -89,6 +89,11 @@ impl ApiServer {
             .or_insert_with(|| Table { rules: Arc::new(rules), objects: BTreeMap::new() });
     }
 
+    /// Forgets a kind, and its objects with it.
+    pub fn unserve(&mut self, kind: &Kind) {
+        self.tables.remove(kind);
+    }
+
     /// The rules of every kind served.
     pub fn kinds(&self) -> impl Iterator<Item = &KindRules> {
         self.tables.values().map(|table| &*table.rules)

@@ -144,12 +144,9 @@ impl ApiServer {
             }
         });
         if marked.is_released() {
-            // Dropping the collector's finalizer is a write of its own, which the guard then trips over.
-            if old.finalizers().next().is_some() {
-                self.store(old.key(), marked.json().clone());
-                if guard.is_some() {
-                    return Err(conflict(key));
-                }
+            // The real server trips over its own guard when this drops the collector's finalizer.
+            if guard.is_some() && old.finalizers().next().is_some() {
+                return Err(conflict(key));
             }
             self.remove(key);
             return Ok(Reply::Gone);

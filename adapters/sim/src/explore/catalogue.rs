@@ -48,6 +48,7 @@ pub(super) fn faults_at(moment: &Moment) -> Vec<Fault> {
         }
         Moment::Decision => vec![
             Fault::Crash { landed: u64::MAX },
+            Fault::Pause { seconds: 20 },
             Fault::ClockJump { seconds: 900 },
             Fault::ClockJump { seconds: -120 },
         ],

@@ -45,6 +45,7 @@ pub(super) struct OperatorFile {
     pub(super) content: Option<Spanned<String>>,
     pub(super) namespace: Option<String>,
     pub(super) ipv6: bool,
+    pub(super) replicas: Option<std::num::NonZeroU8>,
     pub(super) variables: BTreeMap<String, String>,
 }
 

@@ -71,7 +71,18 @@ impl Scenario {
         let steps =
             file.steps.into_iter().map(|step| loader.step(line_of(&step), step.value)).collect::<Result<_, _>>()?;
         let (contents, ends_stuck) = (loader.contents, file.ends == Ends::Stuck);
-        Ok(Self { title: file.title, systems, facts, preparation, steps, ends_stuck, source: source.into(), contents })
+        let replicas = file.operator.replicas.map_or(1, |replicas| replicas.get().into());
+        Ok(Self {
+            title: file.title,
+            systems,
+            facts,
+            replicas,
+            preparation,
+            steps,
+            ends_stuck,
+            source: source.into(),
+            contents,
+        })
     }
 }
 
@@ -200,6 +211,7 @@ impl<'a> Loader<'a> {
         | Relist { seconds, .. }
         | Unserve { seconds, .. }
         | SecondOperator { seconds }
+        | Pause { seconds }
         | SlowActor { seconds, .. } = fault
             && seconds > LONGEST_FAULT_SECONDS
         {

@@ -13,6 +13,7 @@ pub use edit::Edit;
 use evenkeel_core::prelude::*;
 pub use expect::Expectation;
 pub use load::{ContentReader, ScenarioError};
+pub(crate) use play::START;
 pub use play::{Choices, Ending, Outcome, Play, Problem, Rigour};
 pub use target::Target;
 
@@ -28,6 +29,8 @@ pub struct Scenario {
     pub systems: Vec<System>,
     /// What the operator first starts with.
     pub facts: Facts,
+    /// How many processes it runs as. More than one elect a leader.
+    pub replicas: u32,
     /// What is done before it starts.
     pub preparation: Vec<Step>,
     /// What is done afterwards. The cluster comes to rest before each.

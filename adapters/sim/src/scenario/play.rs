@@ -11,7 +11,7 @@ use crate::check::Violation;
 use crate::world::{Fault, Happening, World};
 
 /// When every scenario starts: 2027-01-01, midnight UTC.
-const START: Time = Time::from_timestamp(1_798_761_600, 0).expect("a valid time");
+pub(crate) const START: Time = Time::from_timestamp(1_798_761_600, 0).expect("a valid time");
 /// Longer than any controller's deadline, even one that a restart has reset.
 const PATIENCE: Duration = Duration::minutes(25);
 /// Longer than any controller's period.
@@ -29,6 +29,8 @@ pub struct Choices {
 /// How hard a run looks at its ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rigour {
+    /// It ends when the cluster rests after the last step, and the end is not judged: a dump need not be complete.
+    Open,
     /// It ends when the cluster rests after the last step.
     AsWritten,
     /// Expectations may be met late. After the last step every deadline runs out, and then a freshly started operator
@@ -177,18 +179,22 @@ impl<'a> Play<'a> {
             derailed: false,
             problem: None,
         };
+        play.world.set_replicas(scenario.replicas);
         scenario.preparation.iter().for_each(|step| play.take(step));
-        play.world.clear_timeline();
-        play.world.note(
-            "user",
-            Happening::Step(format!("start the operator as release {}", scenario.facts.release)),
-            "",
-        );
+        play.world.timeline_mut().entries.clear();
         if !scenario
             .preparation
             .iter()
             .any(|step| matches!(&step.deed, Deed::SetRunning(name, false) if name == "operator"))
         {
+            play.world.note(
+                "user",
+                Happening::Step(match scenario.facts.release.as_str() {
+                    "" => "start the operator".into(),
+                    release => format!("start the operator as release {release}"),
+                }),
+                "",
+            );
             play.world.restart_operator(|_| {});
         }
         play
@@ -312,6 +318,7 @@ impl<'a> Play<'a> {
                     last_changed.map(|key| key.to_string()).unwrap_or_default(),
                 )));
             }
+            _ if self.rigour == Rigour::Open => self.stage = Stage::Done,
             _ => self.check_at_rest(),
         }
     }

@@ -16,6 +16,10 @@ pub struct System {
     pub bundle: Bundle,
     /// The kinds that they need beyond Kubernetes' own.
     pub kinds: Vec<KindRules>,
+    /// The kinds that users write to ask something of them. A dump that holds one is about this system.
+    pub roots: Vec<Kind>,
+    /// The release that a cluster says it runs, for controllers that care.
+    pub release_in: fn(&Object) -> Option<Text>,
     /// The objects that any cluster they run in has.
     pub objects: Vec<Object>,
     /// The namespace that the operator runs in, unless a scenario says otherwise.
@@ -35,7 +39,18 @@ impl System {
     /// Controllers with no surroundings yet.
     pub fn new(bundle: Bundle) -> Self {
         let (kinds, objects, actors, invariants) = Default::default();
-        Self { bundle, kinds, objects, namespace: "default", actors, invariants, normalise: Some, uncounted: |_| false }
+        Self {
+            bundle,
+            kinds,
+            roots: Vec::new(),
+            release_in: |_| None,
+            objects,
+            namespace: "default",
+            actors,
+            invariants,
+            normalise: Some,
+            uncounted: |_| false,
+        }
     }
 }
 

@@ -68,6 +68,11 @@ pub enum Fault {
         /// For how long.
         seconds: u32,
     },
+    /// The operator's process freezes, as a starved or migrated pod does.
+    Pause {
+        /// For how long.
+        seconds: u32,
+    },
     /// Someone annotates an object, which spoils any write decided on its old version.
     Touch(Key),
     /// Someone deletes an object.
@@ -128,6 +133,7 @@ impl fmt::Display for Fault {
             }
             Self::Unserve { kind, code, seconds } => write!(f, "every {kind} request gets {code} for {seconds} s"),
             Self::SecondOperator { seconds } => write!(f, "a second operator runs for {seconds} s"),
+            Self::Pause { seconds } => write!(f, "the operator freezes for {seconds} s"),
             Self::Touch(key) => write!(f, "someone edits {key}"),
             Self::Delete(key) => write!(f, "someone deletes {key}"),
             Self::Recreate(key) => write!(f, "someone deletes and re-creates {key}"),

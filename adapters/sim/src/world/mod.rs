@@ -6,6 +6,7 @@
 mod desk;
 mod fault;
 mod operator;
+mod oversight;
 mod requests;
 mod striking;
 mod timeline;
@@ -18,6 +19,7 @@ use evenkeel_core::engine::{Engine, Outgoing, RequestId, WatchId};
 use evenkeel_core::prelude::*;
 pub use fault::Fault;
 use operator::Process;
+pub use oversight::Sight;
 pub use striking::Moment;
 pub use timeline::{Entry, Happening, Lives, NetChange, Timeline};
 
@@ -61,6 +63,9 @@ pub struct World {
     setup: Arc<Setup>,
     processes: BTreeMap<u32, Process>,
     started: u32,
+    /// How many processes run. More than one elect a leader.
+    replicas: u32,
+    sight: Sight,
     agenda: BTreeMap<(Time, u64), Pending>,
     scheduled: u64,
     /// Varies the delays; without it they are all the same.
@@ -70,6 +75,7 @@ pub struct World {
     /// The kinds that the operator cannot reach, with the status that it gets and until when.
     unserved: BTreeMap<Text, (u16, Time)>,
     meddled: bool,
+    clock_jumped: bool,
     invariants: Vec<Box<dyn Invariant>>,
     violation: Option<Violation>,
     timeline: Timeline,
@@ -91,12 +97,15 @@ impl World {
             setup: Arc::new(Setup { controllers, facts }),
             processes: BTreeMap::new(),
             started: 0,
+            replicas: 1,
+            sight: Sight::default(),
             agenda: BTreeMap::new(),
             scheduled: 0,
             jitter: (seed != 0).then(|| fastrand::Rng::with_seed(seed)),
             armed: Vec::new(),
             unserved: BTreeMap::new(),
             meddled: false,
+            clock_jumped: false,
             invariants: systems.iter().flat_map(|system| system.invariants.clone()).collect(),
             violation: None,
             timeline: Timeline::default(),
@@ -129,9 +138,14 @@ impl World {
         &self.timeline
     }
 
-    /// Forgets what has happened, so that net changes count from here.
-    pub fn clear_timeline(&mut self) {
-        self.timeline = Timeline::default();
+    /// What has happened, to strike out what is not to count among the net changes.
+    pub fn timeline_mut(&mut self) -> &mut Timeline {
+        &mut self.timeline
+    }
+
+    /// The controllers that the operator runs.
+    pub fn controllers(&self) -> &[Arc<dyn Controller>] {
+        &self.setup.controllers
     }
 
     /// The first promise that was broken.
@@ -141,12 +155,32 @@ impl World {
 
     /// The operator, if it is running.
     pub fn engine(&self) -> Option<&Engine> {
-        self.processes.values().next().map(|process| &process.engine)
+        self.leader().map(|(_, process)| &process.engine)
+    }
+
+    /// The process that leads, or else the oldest.
+    fn leader(&self) -> Option<(&u32, &Process)> {
+        self.processes.iter().find(|(_, process)| process.leads(self.now)).or(self.processes.first_key_value())
+    }
+
+    /// Sets how many processes the operator next starts with.
+    pub fn set_replicas(&mut self, replicas: u32) {
+        self.replicas = replicas;
+    }
+
+    /// What is known of a cluster that comes from a dump, and what the operator has asked of it.
+    pub fn sight(&mut self) -> &mut Sight {
+        &mut self.sight
+    }
+
+    /// Stops serving a kind.
+    pub fn unserve(&mut self, kind: &Kind) {
+        self.server.unserve(kind);
     }
 
     /// What the operator would decide about each of its subjects now.
     pub fn rehearse(&self) -> Vec<(Event, Vec<Action>)> {
-        self.processes.values().take(1).flat_map(|process| process.engine.rehearse(self.now + process.skew)).collect()
+        self.leader().into_iter().flat_map(|(_, process)| process.engine.rehearse(self.now + process.skew)).collect()
     }
 
     /// How many changes the operator has made to stored objects, Events and Leases aside, and to which one last.
@@ -183,11 +217,13 @@ impl World {
     pub fn is_busy(&self, since: Time) -> bool {
         !self.agenda.is_empty()
             || self.cast.is_busy()
+            || self.leader().is_some_and(|(_, process)| !process.leads(self.now))
             || self.unserved.values().any(|(_, until)| self.now < *until)
-            || self
-                .processes
-                .values()
-                .any(|process| process.has_news || process.engine.is_busy(since.max(self.healed_at()) + process.skew))
+            || self.processes.values().any(|process| {
+                process.has_news
+                    || self.now < process.paused_until
+                    || process.engine.is_busy(since.max(self.healed_at()) + process.skew)
+            })
     }
 
     fn healed_at(&self) -> Time {
@@ -219,7 +255,7 @@ impl World {
 
     /// Checks what the invariants promise of a cluster at rest, and that the operator has slept through nothing.
     pub fn check_at_rest(&self, timers_ran_out: bool) -> Verdict {
-        let Some((id, process)) = self.processes.first_key_value() else { return Ok(()) };
+        let Some((id, process)) = self.leader() else { return Ok(()) };
         let (engine, now) = (&process.engine, self.now + process.skew);
         for action in engine.rehearse(now).flat_map(|(_, actions)| actions) {
             let is_due = process.due(self.now).is_some_and(|due| due <= self.now);
@@ -238,7 +274,7 @@ impl World {
             Some(Pending::Stray(outgoing)) => drop(self.serve_request(&outgoing)),
             Some(Pending::Reply(process, request, result)) => self.reply(process, request, result),
             Some(Pending::Feed(process, watch)) => self.feed(process, watch),
-            Some(Pending::Start) => drop(self.start_process()),
+            Some(Pending::Start) => drop(self.start_process(self.replicas > 1)),
             Some(Pending::Exit(process)) => drop(self.processes.remove(&process)),
             None => {}
         }
@@ -268,7 +304,9 @@ impl World {
             self.invariants.iter_mut().for_each(|invariant| invariant.changed(&change));
             self.cast.notify(&change, self.now);
             self.fan_out(&change);
-            self.note(actor, Happening::Changed(change.clone()), reason);
+            if !is_renewal(&change) {
+                self.note(actor, Happening::Changed(change.clone()), reason);
+            }
             change
         };
         (result, changes.into_iter().map(announce).collect())
@@ -279,4 +317,9 @@ impl World {
             self.violation = verdict.err();
         }
     }
+}
+
+fn is_renewal(change: &Change) -> bool {
+    let holder = |side: &Option<Object>| side.as_ref().map(|lease| lease["spec"]["holderIdentity"].text());
+    *change.object().kind() == kinds::LEASE && holder(&change.old) == holder(&change.new)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use evenkeel_core::engine::{Engine, Output, WatchEvent, WatchId};
+use evenkeel_core::engine::{Candidacy, Engine, Output, Role, WatchEvent, WatchId};
 use evenkeel_core::prelude::*;
 
 use super::{Pending, World};
@@ -18,6 +18,9 @@ pub(super) struct Process {
     pub(super) skew: Duration,
     /// Whether the engine has been handed something since it was last polled.
     pub(super) has_news: bool,
+    pub(super) paused_until: Time,
+    /// The rights that its controllers declare; `None` if one of them declares none.
+    pub(super) access: Option<Arc<[Access]>>,
 }
 
 /// One watch, between the server and the engine.
@@ -32,7 +35,13 @@ pub(super) struct Feed {
 
 impl Process {
     pub(super) fn due(&self, now: Time) -> Option<Time> {
-        if self.has_news { Some(now) } else { self.engine.poll_deadline().map(|deadline| deadline - self.skew) }
+        let due =
+            if self.has_news { Some(now) } else { self.engine.poll_deadline().map(|deadline| deadline - self.skew) };
+        due.map(|due| due.max(self.paused_until))
+    }
+
+    pub(super) fn leads(&self, now: Time) -> bool {
+        self.engine.setup().controllers.iter().all(|controller| self.engine.leads(controller.name(), now + self.skew))
     }
 }
 
@@ -47,14 +56,22 @@ impl World {
     pub fn restart_operator(&mut self, change: impl FnOnce(&mut Facts)) {
         self.stop_operator();
         change(&mut Arc::make_mut(&mut self.setup).facts);
-        self.start_process();
+        (0..self.replicas).for_each(|_| drop(self.start_process(self.replicas > 1)));
     }
 
-    pub(super) fn start_process(&mut self) -> u32 {
+    pub(super) fn start_process(&mut self, elects: bool) -> u32 {
         self.started += 1;
-        let engine = Engine::new(self.setup.clone());
+        let Setup { controllers, facts } = &*self.setup;
+        let candidacy =
+            || Candidacy { identity: identity(self.started), namespace: facts.namespace.clone(), lease_name: None };
+        let engine =
+            Engine::new(self.setup.clone()).in_role(if elects { Role::Candidate(candidacy()) } else { Role::Sole });
+        let is_declared = controllers.iter().all(|controller| !controller.access(facts).is_empty());
+        let access = is_declared
+            .then(|| controllers.iter().flat_map(|controller| Access::needed_by(&**controller, facts)).collect());
+        let (feeds, skew) = Default::default();
         self.processes
-            .insert(self.started, Process { engine, feeds: BTreeMap::new(), skew: Duration::zero(), has_news: true });
+            .insert(self.started, Process { engine, feeds, skew, has_news: true, paused_until: self.now, access });
         self.started
     }
 
@@ -65,13 +82,17 @@ impl World {
             match process.engine.poll_output(self.now + process.skew) {
                 None => return,
                 Some(Output::StartWatch(watch, source)) => {
+                    let verdict = process.check_watch(&source);
                     process
                         .feeds
                         .insert(watch, Feed { source, events: None, stalled_until: self.now, is_scheduled: false });
                     self.schedule_feed(id, watch);
+                    self.judge(verdict);
                 }
                 Some(Output::StopWatch(watch)) => drop(process.feeds.remove(&watch)),
+                Some(Output::Withheld(..) | Output::Leading(..)) => {}
                 Some(Output::Send(outgoing)) => {
+                    self.judge(self.check_request(id, &outgoing));
                     let arrival = self.arrival();
                     self.schedule(arrival, Pending::Request(id, outgoing));
                 }
@@ -83,6 +104,7 @@ impl World {
 
     fn check_decision(&mut self, process: u32, event: &Event, actions: &[Action]) {
         let engine = &self.processes[&process].engine;
+        self.sight.note_decision(engine, event, actions);
         let verdict = actions.iter().try_for_each(|action| {
             let Some(write) = action.write() else { return Ok(()) };
             let decided = Decided { write, after: write.after(), event, engine, process, server: &self.server };
@@ -135,7 +157,7 @@ impl World {
     }
 
     fn list_for(&mut self, id: u32, watch: WatchId, source: Source) {
-        let refusal = self.refusal(&source.kind);
+        let refusal = self.sight.blind_spot(&source).or_else(|| self.refusal(&source.kind));
         match refusal.map_or_else(|| self.server.execute(&Call::List(source), self.now), Err) {
             Ok(Reply::List(listing)) => {
                 if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.get_mut(&watch)) {
@@ -150,11 +172,13 @@ impl World {
 
     pub(super) fn fail_watch(&mut self, id: u32, watch: WatchId, error: ApiError) {
         if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.remove(&watch)) {
-            self.note(
-                "operator",
-                super::Happening::Requested(format!("watch {}", feed.source), Err(error.clone())),
-                "",
-            );
+            if !super::Sight::is_blind_spot(&error) {
+                self.note(
+                    "operator",
+                    super::Happening::Requested(format!("watch {}", feed.source), Err(error.clone())),
+                    "",
+                );
+            }
             self.hand_to(id, |engine, now| engine.handle_watch_failure(watch, error, now));
         }
     }
@@ -165,4 +189,8 @@ impl World {
             process.has_news = true;
         }
     }
+}
+
+pub(super) fn identity(process: u32) -> Text {
+    format!("operator-{process}").into()
 }

@@ -59,7 +59,7 @@ impl World {
 
     pub(super) fn receive(&mut self, process: u32, outgoing: Outgoing) {
         let (kind, id) = (kind_of(&outgoing.request).cloned(), outgoing.id);
-        let refusal = kind.as_ref().and_then(|kind| self.refusal(kind));
+        let refusal = self.sight.blind_question(&outgoing.request).or_else(|| self.refusal(kind.as_ref()?));
         let mishap =
             kind.filter(|_| refusal.is_none() && matches!(outgoing.request, Request::Write(_))).and_then(|kind| {
                 self.spring(&kind, |fault| {
@@ -116,6 +116,16 @@ impl World {
     }
 
     fn note_request(&mut self, outgoing: &Outgoing, result: Result<(), ApiError>) {
+        // A standby looks at the Lease every second, and a dump's gaps are told once, elsewhere.
+        if result
+            .as_ref()
+            .map_or_else(super::Sight::is_blind_spot, |()| kind_of(&outgoing.request) == Some(&kinds::LEASE))
+        {
+            return;
+        }
+        let engines = self.processes.values().map(|process| &process.engine);
+        let result =
+            result.map_err(|error| engines.fold(error, |error, engine| engine.redact_error(outgoing.id, error)));
         self.note(
             outgoing.controller,
             Happening::Requested(outgoing.request.to_string(), result),
@@ -124,6 +134,8 @@ impl World {
     }
 
     pub(super) fn reply(&mut self, process: u32, request: RequestId, result: Result<Reply, ApiError>) {
-        self.hand_to(process, |engine, now| engine.handle_reply(request, result, now));
+        self.hand_to(process, |engine, now| {
+            engine.handle_reply(request, result.map_err(|error| engine.redact_error(request, error)), now)
+        });
     }
 }

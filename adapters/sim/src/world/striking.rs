@@ -69,7 +69,7 @@ impl World {
                 self.fail_watches(kind, |kind| error_for(*code, kind));
             }
             Fault::SecondOperator { seconds } if !self.processes.is_empty() => {
-                let second = self.start_process();
+                let second = self.start_process(false);
                 self.schedule(after(seconds), Pending::Exit(second));
             }
             Fault::Touch(key) => self.meddle(key, touch),
@@ -78,7 +78,14 @@ impl World {
             Fault::Recreate(key) => self.meddle(key, recreate),
             Fault::SlowActor { actor, seconds } => self.cast.delay(actor, after(seconds)),
             Fault::ClockJump { seconds } => {
-                self.processes.values_mut().for_each(|process| process.skew += Duration::seconds((*seconds).into()))
+                self.clock_jumped = true;
+                self.processes.values_mut().for_each(|process| process.skew += Duration::seconds((*seconds).into()));
+            }
+            Fault::Pause { seconds } => {
+                let leader = self.leader().map(|(id, _)| *id);
+                if let Some(process) = leader.and_then(|id| self.processes.get_mut(&id)) {
+                    process.paused_until = after(seconds);
+                }
             }
             Fault::Hurry => self.meddled = true,
             Fault::SecondOperator { .. } => {}
@@ -91,12 +98,14 @@ impl World {
     }
 
     fn crash(&mut self, mut landed: u64) {
-        if self.processes.is_empty() {
-            return;
+        let Some(victim) = self.leader().map(|(id, _)| *id) else { return };
+        if self.replicas > 1 {
+            drop(self.processes.remove(&victim))
+        } else {
+            self.stop_operator()
         }
-        self.stop_operator();
         self.agenda.retain(|_, pending| {
-            let is_lost = matches!(pending, Pending::Request(..)) && {
+            let is_lost = matches!(pending, Pending::Request(sender, _) if *sender == victim) && {
                 landed = landed.rotate_right(1);
                 landed.leading_ones() == 0
             };

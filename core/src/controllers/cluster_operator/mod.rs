@@ -40,7 +40,25 @@ impl Controller for ClusterOperator {
             }
             status["relatedObjects"] = related_objects();
         });
-        Ok(update.into_iter().collect())
+        let progressing = conditions
+            .iter()
+            .flatten()
+            .find(|condition| condition.kind == "Progressing" && condition.status == Truth::True);
+        let wait = progressing.map(|condition| {
+            Action::wait_for(config_key(), format!("it is Progressing: {}{}", condition.reason, condition.message))
+        });
+        Ok(update.into_iter().chain(wait).collect())
+    }
+
+    fn access(&self, _: &Facts) -> Vec<Access> {
+        vec![
+            Access::to(&["create"], CLUSTER_OPERATOR, ""),
+            Access::to_only(&["patch"], &cluster_operator_key()).subresource("status"),
+        ]
+    }
+
+    fn lease(&self) -> Text {
+        super::samples::Samples.lease()
     }
 }
 

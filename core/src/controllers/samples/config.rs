@@ -139,6 +139,7 @@ fn unreadable_content(error: &ContentError) -> Report {
     let message = match error {
         ContentError::Root(cause) => format!("error reading in content : {cause}"),
         ContentError::Below(cause) => format!("error processing content : {cause}"),
+        ContentError::Unknown => return Report::unfinished(None, vec![Action::wait_for_content()]),
     };
     let wait = Action::wait_for(config_key(), &*message).advising("restart the operator with content that it can read");
     Report::unfinished(

@@ -40,7 +40,10 @@ pub(super) fn decide(observed: &Observed<'_>, name: &str, now: Time) -> Decision
     };
     let retry = import_request(stream, &failures).map(|request| match last_retry.map(|last| last.at + RETRY_EVERY) {
         Some(due) if now < due => Action::wait_until(due, format!("the failing imports of {name} are retried then")),
-        _ => Action::create(request, format!("retry the failing tags {}", tag_names(&failures))),
+        _ => {
+            let retries = super::metrics::retries(name, request["spec"]["images"].items().len());
+            Action::create(request, format!("retry the failing tags {}", tag_names(&failures))).counting(retries)
+        }
     });
     Ok(keep_record(record, name, failures, observed.facts(), &wanted).into_iter().chain(retry).collect())
 }

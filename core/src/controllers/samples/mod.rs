@@ -5,6 +5,7 @@
 mod bootstrap;
 mod config;
 mod imports;
+mod metrics;
 mod mirror_list;
 mod mode;
 pub mod names;
@@ -44,9 +45,10 @@ impl Controller for Samples {
         if facts.release.is_empty() { Err("RELEASE_VERSION is not set".into()) } else { Ok(()) }
     }
 
-    fn watches(&self, _: &Facts) -> Vec<Source> {
+    fn watches(&self, facts: &Facts) -> Vec<Source> {
         let singletons = [config_key(), cluster_operator_key(), image_policy_key()].map(|key| Source::only(&key));
-        [&singletons[..], &SAMPLE_KINDS.map(samples_of), &[own_config_maps()]].concat()
+        let for_metrics = Vec::from_iter(facts.serves_metrics.then(|| Source::only(&pull_secret_key())));
+        [&singletons[..], &SAMPLE_KINDS.map(samples_of), &[own_config_maps()], &for_metrics].concat()
     }
 
     fn standing_subjects(&self, facts: &Facts) -> Vec<Key> {
@@ -69,5 +71,24 @@ impl Controller for Samples {
             key if key.name == MIRROR_LIST => mirror_list::decide(observed),
             key => imports::decide(observed, &key.name, event.now),
         }
+    }
+
+    fn access(&self, _: &Facts) -> Vec<Access> {
+        let manage = |kind, namespace| Access::to(&["create", "patch", "delete"], kind, namespace);
+        vec![
+            Access::to(&["create"], CONFIG, ""),
+            Access::to_only(&["patch"], &config_key()),
+            Access::to_only(&["patch"], &config_key()).subresource("status"),
+            Access::to_only(&["get"], &proxy_key()),
+            manage(IMAGE_STREAM, SAMPLES_NAMESPACE),
+            manage(TEMPLATE, SAMPLES_NAMESPACE),
+            manage(kinds::CONFIG_MAP, OPERATOR_NAMESPACE),
+            Access::to(&["create"], IMAGE_STREAM_IMPORT, SAMPLES_NAMESPACE),
+            Access::to(&["create"], kinds::EVENT, SAMPLES_NAMESPACE),
+        ]
+    }
+
+    fn metrics(&self, observed: &Observed<'_>) -> Vec<Metric> {
+        metrics::of(observed).unwrap_or_default()
     }
 }

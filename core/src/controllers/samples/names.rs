@@ -70,6 +70,11 @@ pub fn proxy_key() -> Key {
     PROXY.cluster_key("cluster")
 }
 
+/// The cluster's credentials for registries.
+pub fn pull_secret_key() -> Key {
+    kinds::SECRET.key("openshift-config", "pull-secret")
+}
+
 /// The list of images to mirror.
 pub fn mirror_list_key() -> Key {
     error_record_key(MIRROR_LIST)

@@ -39,3 +39,9 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, YamlError> {
         YamlError { line: error.location().map_or(1, |location| location.line()), cause }
     })
 }
+
+/// A value as YAML that Kubernetes reads back the same.
+pub fn write(value: &super::Json) -> String {
+    // JSON is YAML too, should the writer ever refuse a value.
+    serde_saphyr::to_string(value).unwrap_or_else(|_| format!("{value}\n"))
+}

@@ -17,6 +17,7 @@ use crate::api::KindRules;
 pub(super) fn system() -> System {
     System {
         kinds: [PULP, ROUTE].map(|kind| KindRules::custom(kind).with_status()).into(),
+        roots: vec![PULP],
         namespace: DEFAULT_NAMESPACE,
         actors: vec![
             Box::<workloads::Workloads>::default(),

@@ -25,6 +25,8 @@ pub(super) fn system() -> System {
     objects.extend(["kube-root-ca.crt", "openshift-service-ca.crt", "samples-operator-config"].map(bystander));
     System {
         kinds,
+        roots: vec![CONFIG],
+        release_in: |object| (*object.key() == config_key()).then(|| object["status"]["version"].text()),
         objects,
         namespace: OPERATOR_NAMESPACE,
         actors: vec![Box::new(importer::Importer)],

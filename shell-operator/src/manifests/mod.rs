@@ -1,0 +1,40 @@
+//! `evenkeel-operator manifests`.
+
+mod deployment;
+mod rbac;
+
+use anyhow::Result;
+use evenkeel_core::prelude::*;
+
+use crate::cli::Manifests;
+
+/// The name of everything that is installed.
+const NAME: &str = "evenkeel";
+
+pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String> {
+    let controllers = arguments.selection.controllers(offered)?;
+    let objects = if arguments.crds {
+        controllers.iter().flat_map(|controller| controller.definitions()).collect()
+    } else {
+        let facts = Facts {
+            namespace: arguments.namespace.as_str().into(),
+            variables: [("WATCH_NAMESPACE".into(), arguments.watch_namespace.as_str().into())].into(),
+            serves_metrics: true,
+            ..Facts::default()
+        };
+        let restricted = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+        // A namespace that the operator shares with workloads is not ours to restrict.
+        let namespace = Object::named(
+            kinds::NAMESPACE.cluster_key(&*facts.namespace),
+            if facts.namespace == NAME { restricted } else { Json::Null },
+        );
+        let account = Object::named(kinds::SERVICE_ACCOUNT.key(&*facts.namespace, NAME), Json::Null);
+        [
+            vec![namespace, account],
+            rbac::roles(&controllers, &facts, &arguments.grant),
+            vec![deployment::deployment(arguments)],
+        ]
+        .concat()
+    };
+    Ok(objects.iter().map(|object| format!("---\n{}", yaml::write(object))).collect())
+}
