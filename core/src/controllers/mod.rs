@@ -4,10 +4,11 @@
 pub mod cluster_operator;
 pub mod pulp;
 pub mod samples;
+pub mod works;
 
 use crate::decision::Bundle;
 
 /// Everything that evenkeel ships.
 pub fn shipped() -> Vec<Bundle> {
-    vec![samples::bundle(), pulp::bundle()]
+    vec![samples::bundle(), works::bundle(), pulp::bundle()]
 }

@@ -68,6 +68,10 @@ impl Cache {
         self.objects.get(name)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.objects.len()
+    }
+
     pub(crate) fn all(&self) -> impl Iterator<Item = &Object> {
         self.objects.values()
     }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::subjects::Subject;
 use super::watching::LINGER;
-use super::{Askers, Engine, Notes, Output, Read, Reads, Role, Slice, SubjectId, Timer};
+use super::{Engine, Notes, Output, Read, Reads, Role, Slice, SubjectId, Timer};
 use crate::decision::{Action, Effect, Event, Observed, Wait, decide};
 use crate::model::{Duration, Time};
 
@@ -83,10 +83,9 @@ impl Engine {
 
     /// Queues the actions that may run now, and returns when the subject has to be decided again.
     fn queue_actions(&mut self, id: SubjectId, actions: &[Action], reads: &mut Reads, now: Time) -> Option<Time> {
-        let controller = self.controller_of(id);
         let subject = self.subjects.get_mut(id)?;
         subject.held_back.clear();
-        let (mut waits, mut new_questions) = (Vec::new(), Vec::new());
+        let (mut waits, mut asks) = (Vec::new(), Vec::new());
         for action in actions {
             let obstacle = match &action.effect {
                 Effect::Write(write) => self.attempts.obstacle(write),
@@ -105,18 +104,14 @@ impl Engine {
                 // The write ahead of this one will spoil its guard, so decide again after it.
                 Effect::Write(write) => reads.shared.push(Read::Attempts(write.key().clone())),
                 Effect::Ask(ask) if subject.asking.insert(ask.clone()) => {
-                    let askers = self.questions.entry(ask.question.clone()).or_insert_with(|| {
-                        new_questions.push(ask.question.clone());
-                        Askers { controller, reason: action.reason.clone(), asks: Vec::new() }
-                    });
-                    askers.asks.push((id, ask.clone()));
+                    asks.push((ask.clone(), action.reason.clone()))
                 }
                 Effect::Wait(Wait::Until(time)) if *time > now => waits.push(*time),
                 Effect::Ask(_) | Effect::Wait(_) => {}
             }
         }
         let wake_at = subject.held_back.iter().map(|failure| failure.retry_at()).chain(waits).min();
-        new_questions.into_iter().for_each(|question| self.subjects.queue_question(question));
+        asks.into_iter().for_each(|(ask, reason)| self.queue_ask(id, ask, reason));
         wake_at
     }
 

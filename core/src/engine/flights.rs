@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::SubjectId;
-use crate::decision::{Action, Ask};
+use crate::decision::{Action, Ask, Question};
 use crate::model::{Duration, Time};
 
 /// How many recent requests may be in flight.
@@ -20,7 +20,7 @@ pub struct RequestId(u64);
 #[derive(Clone)]
 pub(super) enum Flight {
     Write(SubjectId, Box<Action>),
-    Ask(Vec<(SubjectId, Ask)>),
+    Ask(Box<Question>, Vec<(SubjectId, Ask)>),
     Notice,
 }
 

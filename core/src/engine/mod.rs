@@ -15,6 +15,7 @@ mod inspect;
 mod leading;
 mod notices;
 mod output;
+mod questions;
 mod reads;
 mod replies;
 mod subjects;
@@ -22,7 +23,7 @@ mod timers;
 mod watches;
 mod watching;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 pub(crate) use attempts::Attempts;
@@ -35,6 +36,7 @@ use flights::{Flight, Flights};
 pub use leading::Role;
 use notices::Notices;
 pub use output::{Outgoing, Output, Request};
+use questions::Questions;
 use reads::Readers;
 pub(crate) use reads::{Read, Reads, Slice};
 pub(crate) use subjects::Notes;
@@ -43,8 +45,8 @@ use timers::{Timer, Timers};
 pub use watches::WatchId;
 pub(crate) use watches::Watches;
 
-use crate::decision::{Action, Ask, Question, Setup};
-use crate::model::{Call, Key, Text, Time};
+use crate::decision::{Action, Setup};
+use crate::model::{Call, Key, Time};
 
 /// One operator process, without its I/O.
 #[derive(Clone, Default)]
@@ -61,21 +63,13 @@ pub struct Engine {
     outbox: VecDeque<(SubjectId, Action)>,
     /// The objects with a write in the outbox or in flight.
     being_written: BTreeSet<Key>,
-    /// The questions in the queue.
-    questions: BTreeMap<Question, Askers>,
+    questions: Questions,
     outputs: VecDeque<Output>,
     role: Role,
     /// One for each Lease, if the role is to stand for them.
     elections: Vec<Election>,
     /// The controllers' counters, by name and label.
     counts: BTreeMap<(&'static str, Option<(&'static str, Text)>), u64>,
-}
-
-#[derive(Clone)]
-struct Askers {
-    controller: &'static str,
-    reason: Text,
-    asks: Vec<(SubjectId, Ask)>,
 }
 
 impl Engine {
@@ -149,12 +143,6 @@ impl Engine {
         let (request, reason) = (Request::Write(write.call()), action.reason.clone());
         let id = self.flights.start(Flight::Write(subject, Box::new(action)), now);
         self.outputs.push_back(Output::Send(Outgoing { id, request, controller: self.controller_of(subject), reason }));
-    }
-
-    fn send_question(&mut self, question: Question, now: Time) {
-        let Some(Askers { controller, reason, asks }) = self.questions.remove(&question) else { return };
-        let id = self.flights.start(Flight::Ask(asks), now);
-        self.outputs.push_back(Output::Send(Outgoing { id, request: Request::Ask(question), controller, reason }));
     }
 
     /// Events give way to real work: one at a time, and only when nothing else is in flight.

@@ -15,7 +15,7 @@ impl Engine {
         }
         match self.flights.finish(id) {
             Some(Flight::Write(subject, action)) => self.finish_write(subject, *action, result, now),
-            Some(Flight::Ask(asks)) => asks.into_iter().for_each(|(id, ask)| self.answer(id, ask, result.clone(), now)),
+            Some(Flight::Ask(sent, asks)) => self.share_out(&sent, asks, result, now),
             Some(Flight::Notice) | None => {}
         }
     }
@@ -77,7 +77,7 @@ impl Engine {
         }
     }
 
-    fn answer(&mut self, id: SubjectId, ask: Ask, result: Result<Reply, ApiError>, now: Time) {
+    pub(super) fn answer(&mut self, id: SubjectId, ask: Ask, result: Result<Reply, ApiError>, now: Time) {
         let Some(subject) = self.subjects.get_mut(id) else { return };
         subject.asking.remove(&ask);
         let earlier = subject.notes.answers.get(&ask).and_then(|answer| answer.result.as_ref().err());

@@ -130,6 +130,11 @@ impl Subjects {
         self.queue.push_back(Turn::Ask(question));
     }
 
+    /// Continues the turn of a question that takes several requests.
+    pub(super) fn resume_question(&mut self, question: Question) {
+        self.queue.push_front(Turn::Ask(question));
+    }
+
     pub(super) fn next_turn(&mut self) -> Option<Turn> {
         let turn = self.queue.pop_front()?;
         if let Turn::Decide(id) = turn

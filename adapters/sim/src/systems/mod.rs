@@ -2,6 +2,7 @@
 
 mod pulp;
 mod samples;
+mod works;
 
 use evenkeel_core::prelude::*;
 
@@ -56,5 +57,5 @@ impl System {
 
 /// The systems of every bundle that evenkeel ships.
 pub fn shipped() -> Vec<System> {
-    vec![samples::system(), pulp::system()]
+    vec![samples::system(), works::system(), pulp::system()]
 }

@@ -43,6 +43,8 @@ enum Pending {
     Start,
     /// A process ends.
     Exit(u32),
+    /// An outage ends. Without this the clock would run on to the next timer, however far.
+    Recovery,
 }
 
 /// Whose turn it is. At one moment they go in this order.
@@ -218,7 +220,6 @@ impl World {
         !self.agenda.is_empty()
             || self.cast.is_busy()
             || self.leader().is_some_and(|(_, process)| !process.leads(self.now))
-            || self.unserved.values().any(|(_, until)| self.now < *until)
             || self.processes.values().any(|process| {
                 process.has_news
                     || self.now < process.paused_until
@@ -276,7 +277,7 @@ impl World {
             Some(Pending::Feed(process, watch)) => self.feed(process, watch),
             Some(Pending::Start) => drop(self.start_process(self.replicas > 1)),
             Some(Pending::Exit(process)) => drop(self.processes.remove(&process)),
-            None => {}
+            Some(Pending::Recovery) | None => {}
         }
     }
 

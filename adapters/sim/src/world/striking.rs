@@ -66,6 +66,7 @@ impl World {
             Fault::DropWatch { kind } => self.fail_watches(kind, |_| ApiError::no_reply("the connection was reset")),
             Fault::Unserve { kind, code, seconds } => {
                 self.unserved.insert(kind.clone(), (*code, after(seconds)));
+                self.schedule(after(seconds), Pending::Recovery);
                 self.fail_watches(kind, |kind| error_for(*code, kind));
             }
             Fault::SecondOperator { seconds } if !self.processes.is_empty() => {
