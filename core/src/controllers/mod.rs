@@ -2,6 +2,7 @@
 //! holds its wire names, `views.rs` its typed views, and every other file one concern.
 
 pub mod cluster_operator;
+pub mod operands;
 pub mod pulp;
 pub mod samples;
 pub mod works;
@@ -10,5 +11,5 @@ use crate::decision::Bundle;
 
 /// Everything that evenkeel ships.
 pub fn shipped() -> Vec<Bundle> {
-    vec![samples::bundle(), works::bundle(), pulp::bundle()]
+    vec![samples::bundle(), works::bundle(), operands::bundle(), pulp::bundle()]
 }

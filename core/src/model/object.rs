@@ -72,11 +72,16 @@ impl Object {
 
     /// The object as a typed value. It is decoded once, however often it is asked for.
     pub fn view<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<&T, &DecodeError> {
+        self.derived(|object| object.decode::<T>()).as_ref()
+    }
+
+    /// A value worked out from the object, once for each type `T`. `derive` must not ask this object for another.
+    pub fn derived<T: Send + Sync + 'static>(&self, derive: impl Fn(&Object) -> T) -> &T {
         let mut views = &self.0.views;
         loop {
-            let (view, rest) = &**views.0.get_or_init(|| Box::new((Box::new(self.decode::<T>()), Views::default())));
-            match view.downcast_ref::<Result<T, DecodeError>>() {
-                Some(decoded) => return decoded.as_ref(),
+            let (view, rest) = &**views.0.get_or_init(|| Box::new((Box::new(derive(self)), Views::default())));
+            match view.downcast_ref::<T>() {
+                Some(derived) => return derived,
                 None => views = rest,
             }
         }

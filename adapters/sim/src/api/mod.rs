@@ -155,7 +155,10 @@ impl ApiServer {
             Call::List(source) => {
                 let selected = self.list(&source.kind, &source.namespace).filter(|object| source.selects(object));
                 Ok(Reply::List(Listing {
-                    objects: selected.map(|object| source.present(object)).collect(),
+                    objects: match rules.list {
+                        Some(list) => list(self, source),
+                        None => selected.map(|object| source.present(object)).collect(),
+                    },
                     version: self.version,
                 }))
             }

@@ -20,8 +20,11 @@ pub struct KindRules {
     pub admit: fn(&Admission<'_>, &mut Json) -> Result<(), ApiError>,
     /// For a kind that is a call and never stored: what creating one does.
     pub call: Option<CallHandler>,
+    /// For an aggregated API whose lists are not what is stored: what a list holds.
+    pub list: Option<ListHandler>,
 }
 
+type ListHandler = fn(&ApiServer, &Source) -> Vec<Object>;
 type CallHandler = fn(&mut Stage<'_>, &Object) -> Result<(), ApiError>;
 
 /// What moves an object's `metadata.generation`.
@@ -59,6 +62,7 @@ impl KindRules {
             custom: true,
             admit: |_, _| Ok(()),
             call: None,
+            list: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the simulator knows of the world around each bundle of controllers.
 
+mod operands;
 mod pulp;
 mod samples;
 mod works;
@@ -57,5 +58,5 @@ impl System {
 
 /// The systems of every bundle that evenkeel ships.
 pub fn shipped() -> Vec<System> {
-    vec![samples::system(), works::system(), pulp::system()]
+    vec![samples::system(), works::system(), operands::system(), pulp::system()]
 }

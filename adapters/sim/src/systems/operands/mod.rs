@@ -1,0 +1,57 @@
+//! OLM and the operators that it installs, as far as the operands controller can tell.
+
+mod at_rest;
+mod catalog;
+mod csvs;
+mod invariants;
+mod olm;
+mod operators;
+mod reading;
+
+use evenkeel_core::controllers::operands::{self, names::*};
+use evenkeel_core::prelude::*;
+
+use super::System;
+use crate::api::KindRules;
+
+pub(super) fn system() -> System {
+    let with_status =
+        [REQUEST, REGISTRY, CONFIG, BIND_INFO, SUBSCRIPTION, CSV, INSTALL_PLAN, OPERATOR_GROUP, CATALOG_SOURCE];
+    let mut kinds = Vec::from(with_status.map(|kind| KindRules::custom(kind).with_status()));
+    kinds.push(KindRules { list: Some(catalog::list), ..KindRules::custom(PACKAGE_MANIFEST) });
+    System {
+        kinds,
+        objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
+        actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
+        invariants: vec![
+            Box::new(invariants::Writes),
+            Box::<invariants::NoChurn>::default(),
+            Box::new(at_rest::AtRest),
+        ],
+        normalise,
+        // OLM reinstalls an operator whose Subscription outlives its CSV, and a fault can make that last.
+        uncounted: |key| [CSV, INSTALL_PLAN].contains(&key.kind),
+        ..System::new(operands::bundle())
+    }
+}
+
+fn normalise(object: Object) -> Option<Object> {
+    // Both annotations hold a time in a format of the Go operator's.
+    let timeless = |metadata: &mut Json| {
+        for annotation in [NOT_FOUND_ANNOTATION, RESTART_ANNOTATION] {
+            if !(*metadata)["annotations"][annotation].is_null() {
+                metadata["annotations"][annotation] = "<time>".into();
+            }
+        }
+    };
+    Some(object.edited(|json| {
+        timeless(&mut json["metadata"]);
+        if object["spec"]["template"]["metadata"].is_object() {
+            timeless(&mut json["spec"]["template"]["metadata"]);
+        }
+        // Only a real server fills in the default type.
+        if *object.kind() == kinds::SECRET && object["type"] == "Opaque" {
+            json.remove("type");
+        }
+    }))
+}

@@ -1,0 +1,196 @@
+//! What the checks need to know of requests, registries and configs. This shares names with the controller, and no
+//! logic.
+
+use evenkeel_core::controllers::operands::names::*;
+use evenkeel_core::engine::Engine;
+use evenkeel_core::prelude::*;
+
+use crate::api::ApiServer;
+
+/// The cluster as the operator sees it, or as it is.
+#[derive(Clone, Copy)]
+pub(super) enum View<'a> {
+    Observed(&'a Engine),
+    True(&'a ApiServer),
+}
+
+/// One operand that a request names.
+pub(super) struct Asked<'a> {
+    pub(super) request: &'a Object,
+    pub(super) item: &'a Json,
+    pub(super) registry: Key,
+    pub(super) entry: Option<&'a Json>,
+}
+
+pub(super) fn kind_of(json: &Json) -> Kind {
+    Kind::parse(json["apiVersion"].str(), json["kind"].str())
+}
+
+pub(super) fn or<'a>(field: &'a Json, default: &'a str) -> &'a str {
+    if field.str().is_empty() { default } else { field.str() }
+}
+
+pub(super) fn is_true(object: &Object, label: &str) -> bool {
+    object.label(label) == Some("true")
+}
+
+pub(super) fn examples(csv: &Object) -> &[Json] {
+    struct Examples(Json);
+    let parse = |csv: &Object| {
+        let text = csv.annotation("alm-examples").unwrap_or_default();
+        Examples(evenkeel_core::serde_json::from_str(text).unwrap_or_default())
+    };
+    csv.derived(parse).0.items()
+}
+
+/// The prefix and channel of each claim.
+pub(super) fn claims(subscription: &Json) -> impl Iterator<Item = (&str, &str)> {
+    let annotations = subscription["metadata"]["annotations"].fields().iter().filter(|(_, value)| *value != "true");
+    annotations.filter_map(|(key, value)| Some((key.strip_suffix("/request")?, value.str())))
+}
+
+/// Whether a claim is that of this request on this operand. A name that is no valid key is hashed.
+pub(super) fn is_claim_of(prefix: &str, request: &Object, operand: &str) -> bool {
+    let plain = format!("{}.{}.{operand}", request.namespace(), request.name());
+    let needs_hash = plain.len() > 253 || plain.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-' | '.'));
+    let hashes = prefix.strip_prefix(request.namespace()).unwrap_or_default();
+    prefix == plain || (needs_hash && hashes.len() == 30 && hashes.chars().all(|c| c == '.' || c.is_ascii_hexdigit()))
+}
+
+impl<'a> View<'a> {
+    pub(super) fn get(self, key: &Key) -> Option<&'a Object> {
+        match self {
+            Self::Observed(engine) => engine.cached(key),
+            Self::True(server) => server.get(key),
+        }
+    }
+
+    pub(super) fn all(self, kind: &Kind) -> Vec<&'a Object> {
+        match self {
+            Self::Observed(engine) => engine.cached_in(kind, ""),
+            Self::True(server) => server.list(kind, "").collect(),
+        }
+    }
+
+    /// What live requests name.
+    pub(super) fn asked(self) -> Vec<Asked<'a>> {
+        let mut asked = Vec::new();
+        for request in self.all(&REQUEST).into_iter().filter(|request| !request.is_terminating()) {
+            for block in request["spec"]["requests"].items() {
+                let registry =
+                    REGISTRY.key(or(&block["registryNamespace"], request.namespace()), block["registry"].text());
+                for item in block["operands"].items() {
+                    let entry =
+                        self.get(&registry).and_then(|it| it["spec"]["operators"].find("name", item["name"].str()));
+                    asked.push(Asked { request, item, registry: registry.clone(), entry });
+                }
+            }
+        }
+        asked
+    }
+
+    pub(super) fn wants(self) -> impl Iterator<Item = Asked<'a>> {
+        self.asked().into_iter().filter(Asked::is_allowed)
+    }
+
+    /// The Subscriptions of an operand: those in its entry's namespaces, or else those that it claims.
+    pub(super) fn subscriptions_of(self, asked: &Asked<'_>) -> Vec<&'a Object> {
+        let is_at_home = |it: &Object| [asked.install_namespace(), &asked.registry.namespace].contains(&it.namespace());
+        let is_named = |it: &Object| it["spec"]["name"] == *asked.field("packageName") || it.name() == asked.operand();
+        let (at_home, mut elsewhere): (Vec<_>, _) =
+            self.all(&SUBSCRIPTION).into_iter().filter(|it| is_named(it)).partition(|it| is_at_home(it));
+        elsewhere.retain(|it| claims(it).any(|(prefix, _)| asked.holds(prefix)));
+        if at_home.is_empty() { elsewhere } else { at_home }
+    }
+
+    pub(super) fn installed(self, subscription: &Object) -> Option<&'a Object> {
+        self.get(&CSV.key(subscription.namespace(), subscription["status"]["installedCSV"].text()))
+    }
+
+    /// The shared operands and the extra resources of a service, given the operator's CSV.
+    pub(super) fn described(self, registry: &Key, names: [&str; 2], csv: Option<&Object>) -> [Vec<Key>; 2] {
+        let config = self.get(&CONFIG.key(registry.namespace.clone(), registry.name.clone()));
+        let Some(service) = names.iter().find_map(|name| config?["spec"]["services"].find("name", name)) else {
+            return Default::default();
+        };
+        let is_configured = |example: &&Json| {
+            let kind = example["kind"].str().to_lowercase();
+            !example["spec"].is_null() && service["spec"].fields().iter().any(|(key, _)| key.to_lowercase() == kind)
+        };
+        let operands = csv.into_iter().flat_map(examples).filter(is_configured);
+        let resource = |it: &Json| kind_of(it).key(or(&it["namespace"], &registry.namespace), it["name"].text());
+        [
+            operands.map(|it| kind_of(it).key(registry.namespace.clone(), it["metadata"]["name"].text())).collect(),
+            service["resources"].items().iter().map(resource).collect(),
+        ]
+    }
+
+    /// What a want for a shared operand describes, going by the CSV of its Subscription.
+    pub(super) fn described_by(self, want: &Asked<'_>) -> [Vec<Key>; 2] {
+        if !want.item["kind"].is_empty() || want.is_no_op() {
+            return Default::default();
+        }
+        let csv = self.subscriptions_of(want).first().and_then(|subscription| self.installed(subscription));
+        self.described(&want.registry, [or(want.field("configName"), want.operand()), want.operand()], csv)
+    }
+}
+
+impl<'a> Asked<'a> {
+    pub(super) fn operand(&self) -> &'a str {
+        self.item["name"].str()
+    }
+
+    pub(super) fn field(&self, name: &str) -> &'a Json {
+        static ABSENT: Json = Json::Null;
+        self.entry.map_or(&ABSENT, |entry| &entry[name])
+    }
+
+    pub(super) fn is_in_scope(&self) -> bool {
+        *self.field("scope") == "public" || self.request.namespace() == self.registry.namespace
+    }
+
+    pub(super) fn is_allowed(&self) -> bool {
+        self.entry.is_some() && self.is_in_scope()
+    }
+
+    pub(super) fn is_no_op(&self) -> bool {
+        *self.field("installMode") == "no-op"
+    }
+
+    pub(super) fn install_namespace(&self) -> &str {
+        if *self.field("installMode") == "cluster" {
+            GLOBAL_NAMESPACE
+        } else {
+            or(self.field("namespace"), &self.registry.namespace)
+        }
+    }
+
+    pub(super) fn holds(&self, prefix: &str) -> bool {
+        is_claim_of(prefix, self.request, self.operand())
+    }
+
+    /// The sources that may be copied to an object of this key on this want's account.
+    pub(super) fn sources_of(&self, copy: &Key, infos: &[&Object]) -> Vec<Key> {
+        let form = if copy.kind == kinds::SECRET { "secret" } else { "configmap" };
+        let mut sources = Vec::new();
+        for info in infos.iter().filter(|_| copy.namespace == self.request.namespace()) {
+            let spec = &info["spec"];
+            let registry = REGISTRY.key(or(&spec["registryNamespace"], info.namespace()), spec["registry"].text());
+            let homes = [&self.registry.namespace, self.install_namespace(), self.field("namespace").str()];
+            let applies =
+                registry == self.registry && spec["operand"] == self.operand() && homes.contains(&info.namespace());
+            for (key, binding) in spec["bindings"].fields().iter().filter(|_| applies) {
+                let given = self.item["bindings"][key.as_str()][form].str();
+                let is_named = given == copy.name;
+                let is_default = given.is_empty() && copy.name == format!("{}-{}", info.name(), binding[form].str());
+                if (key.starts_with("public") && (is_named || is_default))
+                    || (key.starts_with("protected") && is_named)
+                    || (key.starts_with("private") && is_named && copy.namespace == registry.namespace)
+                {
+                    sources.push(copy.kind.key(registry.namespace.clone(), binding[form].text()));
+                }
+            }
+        }
+        sources
+    }
+}

@@ -1,0 +1,111 @@
+//! Removing an operator: its CSVs, then its Subscription, then any CSV that OLM put back in between.
+
+use std::collections::BTreeSet;
+
+use super::standing::is_moving;
+use crate::controllers::operands::hold::{Grade, Held, Hold};
+use crate::controllers::operands::names::*;
+use crate::controllers::operands::progress::Progress;
+use crate::controllers::operands::scene::Scene;
+use crate::controllers::operands::sources::{self, CLAIMING, MARK};
+use crate::controllers::operands::views::{claims, is_kept, package};
+use crate::prelude::*;
+
+/// What the message of a request's condition says before the name of a CSV that is being deleted.
+pub(in super::super) const DELETING_CSV: &str = "Deleting csv ";
+/// How far the operator's clock may be ahead of the server's.
+const CLOCK_SLACK: Duration = Duration::minutes(1);
+
+fn named_by(subscription: &Object) -> impl Iterator<Item = &str> {
+    let names = ["installedCSV", "currentCSV"].map(|field| subscription["status"][field].str());
+    names.into_iter().filter(|name| !name.is_empty())
+}
+
+/// The names of a Subscription's CSVs, whether or not they exist.
+pub(in super::super) fn csv_names<'a>(scene: Scene<'a>, subscription: &'a Object) -> Held<BTreeSet<&'a str>> {
+    let namespace = subscription.namespace();
+    let labelled = scene.covering(&CSV, namespace)?.indexed(MARK, &olm_label(package(subscription), namespace));
+    let mut names: BTreeSet<&str> =
+        labelled.filter(|csv| csv.namespace() == namespace).map(Object::name).chain(named_by(subscription)).collect();
+    // Two packages with long names can have the same label.
+    let all = scene.covering(&SUBSCRIPTION, namespace)?.in_namespace(namespace);
+    for name in all.filter(|other| other.key() != subscription.key()).flat_map(named_by) {
+        names.remove(name);
+    }
+    Ok(names)
+}
+
+pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<Vec<Action>> {
+    let names = csv_names(scene, subscription)?;
+    await_record(scene, subscription, &names)?;
+    let reason = match is_moving(subscription) {
+        true => "every request wants the operator in another namespace",
+        false => "no request wants the operator any longer",
+    };
+    let mut progress = Progress::default();
+    for name in names {
+        if let Some(csv) = scene.get(&CSV.key(subscription.namespace(), name))?.filter(|csv| !is_kept(csv)) {
+            progress.delete(scene, csv, reason);
+        }
+    }
+    if progress.is_done() {
+        progress.actions.extend(Action::delete(subscription, Propagation::Background, reason));
+        progress.holds.extend(subscription.is_terminating().then(|| Hold::terminating(subscription)));
+    }
+    Ok(progress.into_actions())
+}
+
+/// Once the Subscription is gone, only a request's conditions say which CSVs were ours.
+fn await_record(scene: Scene<'_>, subscription: &Object, names: &BTreeSet<&str>) -> Held<()> {
+    for prefix in claims(subscription).keys() {
+        for request in scene.find(&REQUEST, CLAIMING, prefix.clone())? {
+            let is_recorded = |name: &&str| recorded_csvs(request).any(|(recorded, _)| recorded == *name);
+            let can_record =
+                || scene.refusal(request.key(), Verb::UpdateStatus, false).is_none_or(|it| !it.has_lapsed());
+            if request.has_finalizer(REQUEST_FINALIZER) && !names.iter().all(is_recorded) && can_record() {
+                return Err(Hold::new(Grade::Passing, request.key(), "it is recording which CSVs are to be deleted"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The CSVs that a request has on record as being deleted, each with its condition.
+pub(in super::super) fn recorded_csvs(request: &Object) -> impl Iterator<Item = (&str, &Json)> {
+    let deleting = request["status"]["conditions"].items().iter().filter(|condition| condition["type"] == "Deleting");
+    deleting.filter_map(|condition| Some((condition["message"].str().strip_prefix(DELETING_CSV)?, condition)))
+}
+
+fn belongs_to(csv: &Object, subscription: &Object) -> bool {
+    named_by(subscription).any(|name| name == csv.name())
+        || csv.label(&olm_label(package(subscription), subscription.namespace())).is_some()
+}
+
+/// Deletes a CSV of this name that appeared during the removal and has no Subscription. Empty once there is none.
+pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json) -> Held<Vec<Action>> {
+    let began = parse_time(&condition["lastTransitionTime"]).unwrap_or(scene.now) - CLOCK_SLACK;
+    let is_stray = |csv: &Object| {
+        let subscriptions = scene.covering(&SUBSCRIPTION, csv.namespace());
+        !is_kept(csv)
+            && parse_time(&csv["metadata"]["creationTimestamp"]).is_some_and(|created| created >= began)
+            && !subscriptions.is_ok_and(|all| all.in_namespace(csv.namespace()).any(|it| belongs_to(csv, it)))
+    };
+    let mut progress = Progress::default();
+    for (scope, csvs) in scene.everywhere(&CSV)? {
+        let named = Source { indexes: Vec::new(), ..sources::of(&CSV, scope) }.named(name).metadata();
+        let ask = Question::List(named).on(condition["lastTransitionTime"].text());
+        let listed = scene.observed.answer(&ask).and_then(|answer| answer.result.as_ref().ok());
+        let cached = listed.into_iter().flat_map(Reply::objects).filter_map(|csv| csvs.get(csv.namespace(), name));
+        for csv in cached.filter(|csv| is_stray(csv)) {
+            let ask = Question::List(Source::within(SUBSCRIPTION, csv.namespace())).on(csv.uid());
+            let is_unclaimed = |reply: &Reply| !reply.objects().iter().any(|it| belongs_to(csv, it));
+            match confirm(scene.observed, ask, scene.now, "check that a CSV has no Subscription", is_unclaimed) {
+                Some(step) => progress.actions.push(step),
+                None => progress.delete(scene, csv, "OLM put it back while the operator was being removed"),
+            }
+        }
+        let is_clear = |reply: &Reply| !reply.objects().iter().any(is_stray);
+        progress.actions.extend(confirm(scene.observed, ask, scene.now, "check that OLM put no CSV back", is_clear));
+    }
+    Ok(progress.into_actions())
+}

@@ -1,0 +1,242 @@
+//! The four kinds and OLM's, as the controller reads them. A field of the wrong type reads as absent.
+
+use std::collections::BTreeMap;
+
+use super::names::*;
+use crate::prelude::*;
+
+/// A string field, or its default if it is empty.
+pub(super) fn text_or<'a>(field: &'a Json, default: &'a str) -> &'a str {
+    field.as_str().filter(|text| !text.is_empty()).unwrap_or(default)
+}
+
+/// The kind that the `apiVersion` and `kind` of a reference name.
+pub(super) fn kind_of(reference: &Json) -> Kind {
+    Kind::parse(reference["apiVersion"].str(), reference["kind"].str())
+}
+
+/// The registry that a block of a request, or a BindInfo's spec, names.
+pub(super) fn registry_of(holder: &Object, block: &Json) -> Key {
+    REGISTRY.key(text_or(&block["registryNamespace"], holder.namespace()), block["registry"].text())
+}
+
+pub(super) fn is_owned(object: &Object) -> bool {
+    object.label(CONTROL_LABEL) == Some("true")
+}
+
+pub(super) fn is_managed(subscription: &Object) -> bool {
+    subscription.label(CONTROL_LABEL).is_some()
+}
+
+pub(super) fn is_kept(object: &Object) -> bool {
+    object.label(KEEP_LABEL) == Some("true")
+}
+
+/// One operand in the spec of a request.
+pub(super) struct Item {
+    pub(super) registry: Key,
+    pub(super) operand: Text,
+    pub(super) claim: Text,
+    /// The request's own object, if the item has a `kind`.
+    pub(super) instance: Option<Key>,
+    pub(super) json: Json,
+}
+
+struct RequestView {
+    items: Vec<Item>,
+    known: Vec<(Text, Text)>,
+}
+
+fn request_view(request: &Object) -> RequestView {
+    let item = |block: &Json, position: usize, json: &Json| {
+        let instance = (!json["kind"].str().is_empty()).then(|| {
+            let hash = short_hash(&format!("{}{}{position}", json["apiVersion"].str(), json["kind"].str()));
+            kind_of(json)
+                .key(request.namespace(), text_or(&json["instanceName"], &format!("{}-{hash}", request.name())))
+        });
+        let (operand, claim) = (json["name"].text(), claim_prefix(request.key(), json["name"].str()));
+        Item { registry: registry_of(request, block), operand, claim, instance, json: json.clone() }
+    };
+    let mut items = Vec::new();
+    for block in request["spec"]["requests"].items() {
+        items.extend(block["operands"].items().iter().enumerate().map(|(position, json)| item(block, position, json)));
+    }
+    items.shrink_to_fit();
+    let mut known: Vec<(Text, Text)> = Vec::new();
+    let members = request["status"]["members"].items().iter().map(|member| member["name"].text());
+    for operand in items.iter().map(|item| item.operand.clone()).chain(members) {
+        if !known.iter().any(|(name, _)| *name == operand) {
+            known.push((operand.clone(), claim_prefix(request.key(), &operand)));
+        }
+    }
+    RequestView { items, known }
+}
+
+pub(super) fn items(request: &Object) -> &[Item] {
+    &request.derived(request_view).items
+}
+
+/// The operands in a request's spec and then those left among its members, each once and with its claim.
+pub(super) fn known_operands(request: &Object) -> &[(Text, Text)] {
+    &request.derived(request_view).known
+}
+
+/// The record that a request's status has of an operand.
+pub(super) fn member<'a>(request: &'a Object, operand: &str) -> Option<&'a Json> {
+    request["status"]["members"].find("name", operand)
+}
+
+/// One operator of a registry.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub(super) registry: &'a Object,
+    pub(super) json: &'a Json,
+}
+
+pub(super) fn entry<'a>(registry: &'a Object, name: &str) -> Option<Entry<'a>> {
+    Some(Entry { registry, json: registry["spec"]["operators"].find("name", name)? })
+}
+
+/// Of entries with one name, only the first counts.
+pub(super) fn entries(registry: &Object) -> impl Iterator<Item = Entry<'_>> {
+    let mut seen = std::collections::BTreeSet::new();
+    let all = registry["spec"]["operators"].items().iter().map(move |json| Entry { registry, json });
+    all.filter(move |entry| seen.insert(entry.name()))
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn name(self) -> &'a str {
+        self.json["name"].str()
+    }
+
+    pub(super) fn package(self) -> &'a str {
+        self.json["packageName"].str()
+    }
+
+    pub(super) fn channel(self) -> &'a str {
+        self.json["channel"].str()
+    }
+
+    pub(super) fn fallbacks(self) -> impl Iterator<Item = &'a str> {
+        self.json["fallbackChannels"].items().iter().map(Json::str)
+    }
+
+    pub(super) fn accepts(self, channel: &str) -> bool {
+        self.channel() == channel || self.fallbacks().any(|fallback| fallback == channel)
+    }
+
+    pub(super) fn is_no_op(self) -> bool {
+        self.json["installMode"] == "no-op"
+    }
+
+    pub(super) fn namespace(self) -> &'a str {
+        text_or(&self.json["namespace"], self.registry.namespace())
+    }
+
+    pub(super) fn install_namespace(self) -> &'a str {
+        if self.json["installMode"] == "cluster" { GLOBAL_NAMESPACE } else { self.namespace() }
+    }
+
+    /// The namespaces in which its Subscription is looked for.
+    pub(super) fn homes(self) -> impl Iterator<Item = &'a str> {
+        let other = Some(self.registry.namespace()).filter(|namespace| *namespace != self.install_namespace());
+        std::iter::once(self.install_namespace()).chain(other)
+    }
+
+    /// The Subscription to create if it has none.
+    pub(super) fn subscription_key(self) -> Key {
+        SUBSCRIPTION.key(self.install_namespace(), self.package())
+    }
+
+    pub(super) fn config_key(self) -> Key {
+        CONFIG.key(self.registry.namespace(), self.registry.name())
+    }
+
+    pub(super) fn config_name(self) -> &'a str {
+        text_or(&self.json["configName"], self.name())
+    }
+
+    /// Of entries that disagree, the lowest wins.
+    pub(super) fn rank(self) -> (&'a Key, &'a str) {
+        (self.registry.key(), self.name())
+    }
+}
+
+/// One service of a config.
+#[derive(Clone, Copy)]
+pub(super) struct Service<'a> {
+    pub(super) config: &'a Object,
+    pub(super) json: &'a Json,
+}
+
+pub(super) fn services(config: &Object) -> impl Iterator<Item = Service<'_>> {
+    config["spec"]["services"].items().iter().map(move |json| Service { config, json })
+}
+
+/// The service of that config name, or else the one named like the operand.
+pub(super) fn service<'a>(config: &'a Object, config_name: &str, operand: &str) -> Option<Service<'a>> {
+    let named = |name: &str| services(config).find(|service| service.json["name"] == name);
+    named(config_name).or_else(|| named(operand))
+}
+
+impl<'a> Service<'a> {
+    pub(super) fn resources(self) -> impl Iterator<Item = (Key, &'a Json)> {
+        self.json["resources"].items().iter().map(move |item| {
+            (kind_of(item).key(text_or(&item["namespace"], self.config.namespace()), item["name"].text()), item)
+        })
+    }
+}
+
+/// A want, as a Subscription records it. Older operators left some of the three parts out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Claim {
+    pub(super) channel: Text,
+    pub(super) operator_namespace: Option<Text>,
+    pub(super) config: Option<Text>,
+}
+
+/// Claims by their prefix.
+pub(super) type Claims = BTreeMap<Text, Claim>;
+
+pub(super) fn claims(subscription: &Object) -> &Claims {
+    subscription.derived(|subscription| {
+        let claim = |(key, channel): &(Text, Json)| {
+            // Version 1 of the Go operator wrote `true` under keys like these, which claims nothing.
+            let prefix = key.strip_suffix("/request").filter(|_| *channel != "true")?;
+            let part = |suffix: &str| subscription.annotation(&[prefix, suffix].concat()).map(Text::from);
+            let (operator_namespace, config) = (part("/operatorNamespace"), part("/config"));
+            Some((prefix.into(), Claim { channel: channel.text(), operator_namespace, config }))
+        };
+        subscription["metadata"]["annotations"].fields().iter().filter_map(claim).collect::<Claims>()
+    })
+}
+
+/// Writes or, for `None`, erases all three parts of a claim.
+pub(super) fn set_claim(subscription: &mut Json, prefix: &str, claim: Option<&Claim>) {
+    let parts =
+        claim.map(|claim| [Some(claim.channel.clone()), claim.operator_namespace.clone(), claim.config.clone()]);
+    for (suffix, value) in ["/request", "/operatorNamespace", "/config"].into_iter().zip(parts.unwrap_or_default()) {
+        let (annotations, key) = (&mut subscription["metadata"]["annotations"], [prefix, suffix].concat());
+        match value {
+            Some(value) => annotations[key.as_str()] = value.into(),
+            None => drop(annotations.remove(&key)),
+        }
+    }
+}
+
+pub(super) fn package(subscription: &Object) -> &str {
+    subscription["spec"]["name"].str()
+}
+
+/// The example objects of a CSV, or what is wrong with them.
+pub(super) fn examples(csv: &Object) -> &Result<Json, String> {
+    csv.derived(|csv| {
+        let text = csv.annotation("alm-examples").ok_or("it has no alm-examples annotation")?;
+        let examples: Json = serde_json::from_str(text).map_err(|error| format!("alm-examples: {error}"))?;
+        match examples.items().iter().position(|example| !example.is_object()) {
+            _ if !matches!(examples, Json::Array(_)) => Err("alm-examples is not a list".into()),
+            Some(position) => Err(format!("alm-examples[{position}] is not an object")),
+            None => Ok(examples),
+        }
+    })
+}

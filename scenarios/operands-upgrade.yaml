@@ -1,0 +1,82 @@
+title: Move to a new channel, with a person approving each plan
+controllers: [operands]
+operator: {namespace: platform, variables: {WATCH_NAMESPACE: ""}}
+
+objects:
+  - apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: databases.example.com}
+    spec:
+      group: example.com
+      scope: Namespaced
+      names: {kind: Database, plural: databases}
+      versions:
+        - name: v1
+          served: true
+          storage: true
+          schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+  # What the catalog offers. The simulated OLM installs from this.
+  - apiVersion: packages.operators.coreos.com/v1
+    kind: PackageManifest
+    metadata: {name: postgres, namespace: platform}
+    status:
+      catalogSource: certified
+      catalogSourceNamespace: platform
+      channels:
+        - name: v1
+          currentCSV: postgres.v1.0.0
+          currentCSVDesc:
+            annotations:
+              alm-examples: >-
+                [{"apiVersion": "example.com/v1", "kind": "Database", "metadata": {"name": "shared"},
+                  "spec": {"replicas": 1, "storage": "1Gi"}}]
+        - name: v2
+          currentCSV: postgres.v2.0.0
+          currentCSVDesc:
+            annotations:
+              alm-examples: >-
+                [{"apiVersion": "example.com/v1", "kind": "Database", "metadata": {"name": "shared"},
+                  "spec": {"replicas": 1, "storage": "1Gi", "backups": "daily"}}]
+  - apiVersion: operator.ibm.com/v1alpha1
+    kind: OperandRegistry
+    metadata: {name: common, namespace: platform}
+    spec:
+      operators: [{name: postgres, packageName: postgres, channel: v1, scope: public, installPlanApproval: Manual}]
+  - apiVersion: operator.ibm.com/v1alpha1
+    kind: OperandConfig
+    metadata: {name: common, namespace: platform}
+    spec:
+      services:
+        - name: postgres
+          spec: {database: {replicas: 3}}
+  - apiVersion: operator.ibm.com/v1alpha1
+    kind: OperandRequest
+    metadata: {name: app, namespace: billing}
+    spec:
+      requests:
+        - registry: common
+          registryNamespace: platform
+          operands: [{name: postgres}]
+
+steps:
+  - expect:
+      OperandRequest billing/app: {status: {phase: Installing}}
+      InstallPlan platform/install-postgres.v1.0.0: {status: {phase: RequiresApproval}}
+  - patch:
+      InstallPlan platform/install-postgres.v1.0.0: {spec: {approved: true}}
+  - expect:
+      OperandRequest billing/app: {status: {phase: Running}}
+
+  - patch:
+      OperandRegistry platform/common:
+        spec:
+          operators: [{name: postgres, packageName: postgres, channel: v2, scope: public, installPlanApproval: Manual}]
+  - expect:
+      Subscription platform/postgres: {spec: {channel: v2}, status: {installedCSV: postgres.v1.0.0}}
+      InstallPlan platform/install-postgres.v2.0.0: {status: {phase: RequiresApproval}}
+  - patch:
+      InstallPlan platform/install-postgres.v2.0.0: {spec: {approved: true}}
+  - expect:
+      OperandRequest billing/app: {status: {phase: Running}}
+      ClusterServiceVersion platform/postgres.v1.0.0: absent
+      Database platform/shared: {spec: {replicas: 3, backups: daily}}
