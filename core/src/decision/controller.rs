@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Access, Action, Facts, Metric, Observed, Secrecy, Unavailable};
+use super::{Access, Action, Definition, Facts, Metric, Observed, Secrecy, Unavailable};
 use crate::model::{Key, Object, Source, Text, Time};
 
 /// A call to decide: what to look at, and the time.
@@ -57,8 +57,8 @@ pub trait Controller: Send + Sync {
         format!("evenkeel-{}", self.name()).into()
     }
 
-    /// The CustomResourceDefinitions of the kinds that it owns.
-    fn definitions(&self) -> Vec<Object> {
+    /// The kinds that it owns.
+    fn definitions(&self) -> Vec<Definition> {
         Vec::new()
     }
 

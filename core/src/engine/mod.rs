@@ -23,7 +23,7 @@ mod timers;
 mod watches;
 mod watching;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 pub(crate) use attempts::Attempts;
@@ -46,7 +46,10 @@ pub use watches::WatchId;
 pub(crate) use watches::Watches;
 
 use crate::decision::{Action, Setup};
-use crate::model::{Call, Key, Time};
+use crate::model::{Call, Key, Text, Time};
+
+/// A metric's name, and its label's name and value.
+type Series = (&'static str, Option<(&'static str, Text)>);
 
 /// One operator process, without its I/O.
 #[derive(Clone, Default)]
@@ -68,8 +71,8 @@ pub struct Engine {
     role: Role,
     /// One for each Lease, if the role is to stand for them.
     elections: Vec<Election>,
-    /// The controllers' counters, by name and label.
-    counts: BTreeMap<(&'static str, Option<(&'static str, Text)>), u64>,
+    /// The controllers' counters.
+    counts: BTreeMap<Series, u64>,
 }
 
 impl Engine {

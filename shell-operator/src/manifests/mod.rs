@@ -14,7 +14,7 @@ const NAME: &str = "evenkeel";
 pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String> {
     let controllers = arguments.selection.controllers(offered)?;
     let objects = if arguments.crds {
-        controllers.iter().flat_map(|controller| controller.definitions()).collect()
+        controllers.iter().flat_map(|controller| controller.definitions()).map(|definition| definition.crd()).collect()
     } else {
         let facts = Facts {
             namespace: arguments.namespace.as_str().into(),

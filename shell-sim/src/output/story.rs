@@ -40,6 +40,7 @@ pub(crate) struct Changed {
     pub(crate) actor: &'static str,
     pub(crate) reason: Text,
     /// Whether it depends on a redacted value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) uncertain: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,

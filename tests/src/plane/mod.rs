@@ -1,6 +1,7 @@
 //! A throwaway etcd and kube-apiserver on loopback.
 
 mod live;
+mod operator;
 mod process;
 mod programs;
 mod usage;
@@ -20,7 +21,8 @@ use tokio::runtime::Runtime;
 
 /// Generous, because tests share the machine.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
-const ADMIN_TOKEN: &str = "admin-token";
+/// The namespace that the operator is installed in.
+const HOME: &str = "evenkeel";
 
 /// A real control plane, which ends when it is dropped.
 pub struct ControlPlane {
@@ -63,12 +65,12 @@ pub fn eventually<T, E: std::fmt::Display>(mut attempt: impl FnMut() -> Result<T
     }
 }
 
-fn write_kubeconfig(folder: &Path, name: &str, port: u16, token: &str) -> PathBuf {
+fn write_kubeconfig(folder: &Path, name: &str, port: u16) -> PathBuf {
     let config = json!({
         "apiVersion": "v1", "kind": "Config", "current-context": "local",
         "clusters": [{"name": "local", "cluster": {"server": format!("https://127.0.0.1:{port}"), "certificate-authority": folder.join("tls.crt")}}],
-        "users": [{"name": name, "user": {"token": token}}],
-        "contexts": [{"name": "local", "context": {"cluster": "local", "user": name}}],
+        "users": [{"name": name, "user": {"token": format!("{name}-token")}}],
+        "contexts": [{"name": "local", "context": {"cluster": "local", "user": name, "namespace": HOME}}],
     });
     let path = folder.join(format!("{name}.kubeconfig"));
     std::fs::write(&path, config.to_string()).expect("the folder can be written");
@@ -85,8 +87,10 @@ impl ControlPlane {
         let audit = json!({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"], "rules": [
             {"level": "None", "users": ["admin", "system:apiserver"]}, {"level": "Metadata"},
         ]});
-        let tokens =
-            format!("{ADMIN_TOKEN},admin,admin,system:masters\noperator-token,operator,operator,system:masters\n");
+        let tokens = format!(
+            "admin-token,admin,admin,system:masters\npeer-token,peer,peer,system:masters\n\
+             operator-token,system:serviceaccount:{HOME}:evenkeel,operator\nreader-token,reader,reader\n"
+        );
         let files = [
             ("tls.crt", identity.cert.pem()),
             ("tls.key", identity.signing_key.serialize_pem()),
@@ -99,7 +103,7 @@ impl ControlPlane {
         let ports = Ports { server: free_port(), etcd: free_port() };
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a runtime");
-        let kubeconfig = write_kubeconfig(folder.path(), "admin", ports.server, ADMIN_TOKEN);
+        let kubeconfig = write_kubeconfig(folder.path(), "admin", ports.server);
         let client = runtime.block_on(Client::connect(Some(&kubeconfig))).expect("a valid kubeconfig");
         let mut plane =
             Self { processes: Vec::new(), client, runtime, kinds: ApiServer::default(), ports, programs, folder };
@@ -111,6 +115,35 @@ impl ControlPlane {
     /// A scratch folder that lasts as long as this does.
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// A kubeconfig for `admin`, `operator` (the shipped account), `reader` (no rights until given some) or `peer`
+    /// (all rights, with its requests counted).
+    pub fn kubeconfig(&self, user: &str) -> PathBuf {
+        let path = self.folder().join(format!("{user}.kubeconfig"));
+        if path.exists() { path } else { write_kubeconfig(self.folder(), user, self.ports.server) }
+    }
+
+    /// Runs kubectl as the administrator, and returns what it printed. A failure or a warning fails the test.
+    #[track_caller]
+    pub fn kubectl(&self, arguments: &[&str]) -> String {
+        let output = self.command("kubectl").arg("--warnings-as-errors").args(arguments).output().expect("it starts");
+        assert!(output.status.success(), "kubectl {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+
+    /// Kills the API server, and starts it again.
+    pub fn restart_server(&mut self) {
+        self.processes.retain(|process| !process.logs_to("kube-apiserver.log"));
+        self.start_server();
+    }
+
+    /// Has etcd forget all history.
+    pub fn compact(&self) {
+        let Ok(Reply::List(listing)) = self.call(&Call::List(Source::all(kinds::NAMESPACE))) else { return };
+        let endpoint = format!("--endpoints=127.0.0.1:{}", self.ports.etcd);
+        let compacted = self.command("etcdctl").args([&endpoint, "compact", &listing.version.to_string()]).output();
+        assert!(compacted.is_ok_and(|output| output.status.success()), "etcd was not compacted");
     }
 
     /// One of the control plane's programs, to be run in its folder.
@@ -164,18 +197,5 @@ impl ControlPlane {
             "--kubeconfig=admin.kubeconfig --leader-elect=false --secure-port=0 --kube-api-qps=1000 --kube-api-burst=1000 \
              --controllers=garbage-collector-controller,namespace-controller",
         );
-    }
-
-    /// Starts `evenkeel-operator run` with these arguments and variables.
-    pub fn run_operator(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Process {
-        let kubeconfig = write_kubeconfig(self.folder(), "operator", self.ports.server, "operator-token");
-        let mut command = crate::evenkeel_operator();
-        // A test must never reach for the public registry; a later `--probe-target` takes this one's place.
-        command
-            .args(["run", "--probe-target", "127.0.0.1:1"])
-            .args(arguments)
-            .envs(variables.iter().copied())
-            .env("KUBECONFIG", kubeconfig);
-        Process::spawn(&mut command, self.folder().join(format!("operator-{}.log", fastrand::u32(..))))
     }
 }

@@ -23,6 +23,23 @@ impl Process {
         std::fs::read_to_string(&self.log).unwrap_or_default()
     }
 
+    pub(super) fn logs_to(&self, file: &str) -> bool {
+        self.log.ends_with(file)
+    }
+
+    /// Waits until its log has this text.
+    #[track_caller]
+    pub fn await_log(&self, text: &str) {
+        super::eventually(|| self.log().contains(text).then_some(()).ok_or(format!("the log lacks {text:?}")));
+    }
+
+    /// A line of `/proc/PID/status` in MiB: `VmRSS` for its memory now, or `VmHWM` for the most that it has had.
+    pub fn memory_mib(&self, field: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).expect("it is running");
+        let kib = status.lines().find(|line| line.starts_with(field)).and_then(|line| line.split_whitespace().nth(1));
+        kib.and_then(|kib| kib.parse::<f64>().ok()).expect("the kernel tells") / 1024.0
+    }
+
     /// Its process ID.
     pub fn id(&self) -> u32 {
         self.child.id()

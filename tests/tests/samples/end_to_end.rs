@@ -16,10 +16,6 @@ fn start(plane: &ControlPlane, release: &str) -> Process {
     )
 }
 
-fn await_log(operator: &Process, text: &str) {
-    eventually(|| operator.log().contains(text).then_some(()).ok_or(format!("the log lacks {text:?}")));
-}
-
 #[test]
 fn install_restart_upgrade_and_removal_on_a_real_control_plane() {
     let Some(plane) = ControlPlane::start_for("samples") else { return };
@@ -63,7 +59,7 @@ fn a_missing_crd_is_said_plainly_and_waited_for() {
     plane.take(&empty.preparation);
     plane.steps(PROXY);
     let operator = start(&plane, "4.21");
-    await_log(&operator, "does not serve template.openshift.io/v1 Template: is its CRD installed?");
+    operator.await_log("does not serve template.openshift.io/v1 Template: is its CRD installed?");
     plane.steps("- expect: {ImageStream openshift/*: 2, Config cluster: {status: {version: null, conditions: [{type: SamplesExist, status: Unknown}]}}}");
     plane.define(templates);
     plane.steps(HEALTHY);
@@ -113,7 +109,7 @@ fn the_probe_succeeds_only_with_a_certificate_that_it_trusts() {
     });
     let arguments = ["--controllers", "samples", "--content", "scenarios/content/4.21", "--probe-target", &target];
     let mut distrustful = plane.run_operator(&arguments, &[("RELEASE_VERSION", "1")]);
-    await_log(&distrustful, "invalid peer certificate");
+    distrustful.await_log("invalid peer certificate");
     plane.steps("- expect: {Config cluster: absent}");
     distrustful.terminate();
     let _operator =

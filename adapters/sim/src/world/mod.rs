@@ -275,7 +275,7 @@ impl World {
             Some(Pending::Stray(outgoing)) => drop(self.serve_request(&outgoing)),
             Some(Pending::Reply(process, request, result)) => self.reply(process, request, result),
             Some(Pending::Feed(process, watch)) => self.feed(process, watch),
-            Some(Pending::Start) => drop(self.start_process(self.replicas > 1)),
+            Some(Pending::Start) => _ = self.start_process(self.replicas > 1),
             Some(Pending::Exit(process)) => drop(self.processes.remove(&process)),
             Some(Pending::Recovery) | None => {}
         }

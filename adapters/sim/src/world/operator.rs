@@ -56,7 +56,9 @@ impl World {
     pub fn restart_operator(&mut self, change: impl FnOnce(&mut Facts)) {
         self.stop_operator();
         change(&mut Arc::make_mut(&mut self.setup).facts);
-        (0..self.replicas).for_each(|_| drop(self.start_process(self.replicas > 1)));
+        for _ in 0..self.replicas {
+            self.start_process(self.replicas > 1);
+        }
     }
 
     pub(super) fn start_process(&mut self, elects: bool) -> u32 {

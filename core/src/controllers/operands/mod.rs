@@ -78,6 +78,10 @@ impl Controller for Operands {
         };
         Ok(decision.unwrap_or_else(|hold| vec![hold.into()]))
     }
+
+    fn lease(&self) -> Text {
+        "ab89bbb1.ibm.com".into()
+    }
 }
 
 /// Whether the process was told that operators come from Helm, which this controller cannot do.

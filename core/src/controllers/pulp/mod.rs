@@ -74,6 +74,14 @@ impl Controller for Pulp {
             Err(Halt::Refused(refusal)) => Ok(status::refuse(pulp, &refusal, event.now)),
         }
     }
+
+    fn lease(&self) -> Text {
+        "3b5210cd.pulpproject.org".into()
+    }
+
+    fn definitions(&self) -> Vec<Definition> {
+        vec![Definition::of::<views::PulpView>(PULP)]
+    }
 }
 
 /// A halt anywhere drops the whole plan, so a Pulp that is refused gets nothing but its status.

@@ -1,16 +1,17 @@
 //! The spec of both API versions. Fragments of Kubernetes' own types stay JSON, so that fields we do not know survive.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::prelude::*;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct PulpView {
     pub(crate) spec: Spec,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Spec {
     pub(crate) image: Text,
@@ -87,7 +88,7 @@ pub(crate) struct Spec {
 }
 
 /// How one component's pods run. Not every component's schema has every field.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Block {
     pub(crate) replicas: Option<i32>,
@@ -114,7 +115,7 @@ pub(crate) struct Block {
     pub(crate) hpa: Autoscaling,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Database {
     #[serde(flatten)]
@@ -133,7 +134,7 @@ pub(crate) struct Database {
     pub(crate) postgres_resource_requirements: Json,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Cache {
     #[serde(flatten)]
@@ -147,7 +148,7 @@ pub(crate) struct Cache {
     pub(crate) redis_resource_requirements: Json,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Telemetry {
     pub(crate) enabled: bool,
@@ -157,7 +158,7 @@ pub(crate) struct Telemetry {
     pub(crate) resource_requirements: Json,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Autoscaling {
     pub(crate) enabled: bool,
@@ -167,20 +168,20 @@ pub(crate) struct Autoscaling {
     pub(crate) target_memory_utilization_percentage: Option<i32>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Ldap {
     pub(crate) config: Text,
     pub(crate) ca: Text,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct JobBlock {
     pub(crate) container: Container,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Container {
     pub(crate) image: Text,

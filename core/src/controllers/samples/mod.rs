@@ -88,6 +88,11 @@ impl Controller for Samples {
         ]
     }
 
+    fn definitions(&self) -> Vec<Definition> {
+        let columns = &[("State", ".status.managementState"), ("Version", ".status.version")];
+        vec![Definition { namespaced: false, columns, ..Definition::of::<views::ConfigView>(CONFIG) }]
+    }
+
     fn metrics(&self, observed: &Observed<'_>) -> Vec<Metric> {
         metrics::of(observed).unwrap_or_default()
     }

@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::names::IMAGE_STREAM;
 use crate::prelude::*;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(super) struct ConfigView {
     pub(super) spec: Settings,
@@ -11,7 +12,7 @@ pub(super) struct ConfigView {
     pub(super) status: Settings,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Settings {
     pub(super) management_state: State,
@@ -21,7 +22,7 @@ pub(super) struct Settings {
     pub(super) skipped_templates: Vec<Text>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 pub(super) enum State {
     #[default]
     #[serde(rename = "")]

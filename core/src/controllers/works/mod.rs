@@ -62,4 +62,8 @@ impl Controller for Works {
             (false, false) => import::decide(cluster),
         }
     }
+
+    fn lease(&self) -> Text {
+        "managedcluster-import-controller.open-cluster-management.io".into()
+    }
 }

@@ -21,6 +21,7 @@ pub(super) fn system() -> System {
     kinds.push(KindRules { list: Some(catalog::list), ..KindRules::custom(PACKAGE_MANIFEST) });
     System {
         kinds,
+        roots: vec![REQUEST, REGISTRY, CONFIG, BIND_INFO],
         objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
         actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
         invariants: vec![

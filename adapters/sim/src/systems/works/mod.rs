@@ -20,6 +20,7 @@ pub(super) fn system() -> System {
             KindRules::custom(WORK).with_status().admitting(admit_work),
             KindRules::custom(ADDON).with_status(),
         ],
+        roots: vec![CLUSTER],
         namespace: "multicluster-engine",
         actors: vec![
             Box::<registration::Registration>::default(),

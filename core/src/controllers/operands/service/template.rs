@@ -140,8 +140,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn holds(&mut self, expression: &Json) -> Held<bool> {
-        let comparisons: [(&str, fn(Ordering) -> bool); 4] = [
-            ("equal", Ordering::is_eq),
+        let comparisons = [
+            ("equal", Ordering::is_eq as fn(Ordering) -> bool),
             ("notEqual", Ordering::is_ne),
             ("greaterThan", Ordering::is_gt),
             ("lessThan", Ordering::is_lt),
