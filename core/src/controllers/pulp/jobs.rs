@@ -43,6 +43,10 @@ fn has_failed(job: &Object) -> bool {
     job.condition_is_true("Failed")
 }
 
+fn logs_of(job: &Object) -> String {
+    format!("kubectl logs -n {} job/{}", job.namespace(), job.name())
+}
+
 fn count(job: &Object, annotation: &str) -> u32 {
     job.annotation(annotation).and_then(|number| number.parse().ok()).unwrap_or_default()
 }
@@ -119,15 +123,16 @@ impl<'a> Duty<'a> {
             ),
         }
         if let Some(job) = self.unfinished {
-            self.await_end(plan, job, &logs);
+            self.await_end(plan, job, failures);
             return Ok(());
         }
         if let Some(job) = self.newest.filter(|_| failures > 0) {
+            let reason = format!("it failed, and {}", self.task.purpose(site));
+            plan.actions.push(Action::wait_for(job.key().clone(), reason).advising(self.remedy(job)));
             let failed_at = job.condition("Failed").and_then(|failed| parse_time(&failed["lastTransitionTime"]));
             let delay = (FIRST_RETRY * (1 << (failures - 1).min(16))).min(LONGEST_RETRY);
             if let Some(retry_at) = failed_at.map(|time| time + delay).filter(|time| site.now < *time) {
                 plan.actions.push(Action::wait_until(retry_at, format!("the {component} Job is tried again")));
-                plan.actions.push(Action::wait_for(job.key().clone(), "it failed").advising(format!("see {logs}")));
                 return Ok(());
             }
         }
@@ -144,7 +149,18 @@ impl<'a> Duty<'a> {
         Ok(())
     }
 
-    fn await_end(&self, plan: &mut Plan<'_>, job: &Object, logs: &str) {
+    /// What is safe to do about a Job that fails.
+    fn remedy(&self, job: &Object) -> String {
+        let warning = match self.task {
+            Task::Migration => {
+                ". Do not set disable_migrations: the new image would wait for migrations that never run"
+            }
+            _ => "",
+        };
+        format!("read {}, and mend the cause; a new Job then follows by itself{warning}", logs_of(job))
+    }
+
+    fn await_end(&self, plan: &mut Plan<'_>, job: &Object, failures: u32) {
         let site = plan.site;
         let is_outdated = job.annotation(JOB_INPUT).is_some() && !self.carries_input(job) && site.owns(job);
         let is_idle = job["status"]["ready"].as_i64().unwrap_or_default() == 0;
@@ -158,8 +174,11 @@ impl<'a> Duty<'a> {
             }
             _ => {}
         }
-        let advice = format!("see {logs}, and the events of its pods");
-        plan.actions.push(Action::wait_for(job.key().clone(), "it has not finished").advising(advice));
+        let (reason, advice) = match failures {
+            0 => ("it has not finished", format!("see {}, and the events of its pods", logs_of(job))),
+            _ => ("it has not finished, and the Job before it failed", self.remedy(job)),
+        };
+        plan.actions.push(Action::wait_for(job.key().clone(), reason).advising(advice));
     }
 }
 

@@ -6,6 +6,7 @@
 #[macro_use]
 mod literal;
 
+mod access;
 mod credentials;
 mod digest;
 mod halt;
@@ -75,12 +76,24 @@ impl Controller for Pulp {
         }
     }
 
+    fn access(&self, facts: &Facts) -> Vec<Access> {
+        facts.watched_namespaces(DEFAULT_NAMESPACE).iter().flat_map(access::within).collect()
+    }
+
     fn lease(&self) -> Text {
         "3b5210cd.pulpproject.org".into()
     }
 
     fn definitions(&self) -> Vec<Definition> {
-        vec![Definition::of::<views::PulpView>(PULP)]
+        const STATE: &str = r#".status.conditions[?(@.type=="Pulp-Operator-Finished-Execution")].reason"#;
+        vec![Definition {
+            columns: &[("Image", ".status.image"), ("State", STATE)],
+            ..Definition::of::<views::PulpView>(PULP)
+        }]
+    }
+
+    fn secrecy(&self, object: &Object) -> Secrecy {
+        if *object.kind() == ROUTE { Secrecy::Field(&["spec", "tls", "key"]) } else { Secrecy::None }
     }
 }
 

@@ -4,10 +4,11 @@ use k8s_openapi::api::rbac::v1::{PolicyRule, RoleRef, Subject};
 
 use super::*;
 
-const RIGHTS: [(&str, &[&str]); 3] = [
-    ("pods", &["get", "list", "watch", "create", "update", "patch", "delete"]),
-    ("pods/log", &["get"]),
-    ("secrets", &["get", "create", "delete"]),
+/// Each a kind, a subresource and verbs.
+pub(crate) const RIGHTS: [(Kind, &str, &[&str]); 3] = [
+    (kinds::POD, "", &["get", "list", "watch", "create", "update", "patch", "delete"]),
+    (kinds::POD, "log", &["get"]),
+    (kinds::SECRET, "", &["get", "create", "delete"]),
 ];
 
 /// True once the account exists.
@@ -21,9 +22,9 @@ pub(crate) fn converge(plan: &mut Plan<'_>) -> Step<bool> {
     let account = site.owned(key(kinds::SERVICE_ACCOUNT), &overlaid(&spec.sa_labels, &labels("sa")), body);
     plan.ensure(Area::Api, pruning(&account), "Pulp's pods run as this account")?;
 
-    let rules = RIGHTS.map(|(resource, verbs)| PolicyRule {
+    let rules = RIGHTS.map(|(kind, subresource, verbs)| PolicyRule {
         api_groups: Some(vec![String::new()]),
-        resources: Some(vec![resource.into()]),
+        resources: Some(vec![format!("{}/{subresource}", kind.plural()).trim_end_matches('/').into()]),
         verbs: verbs.iter().map(ToString::to_string).collect(),
         ..PolicyRule::default()
     });
