@@ -35,8 +35,9 @@ pub(crate) fn refusal(code: u16, status: &Json, retry_after: Option<i64>, kind: 
 /// and merge patches leave it alone, so it is not kept.
 pub(crate) fn object(kind: &Kind, mut json: Json) -> Object {
     json["metadata"].remove("managedFields");
-    let meta = &json["metadata"];
-    Object::named(kind.key(meta["namespace"].text(), meta["name"].text()), json)
+    let (meta, is_partial) = (&json["metadata"], json["kind"] == "PartialObjectMetadata");
+    let object = Object::named(kind.key(meta["namespace"].text(), meta["name"].text()), json);
+    if is_partial { object.metadata_only() } else { object }
 }
 
 pub(crate) fn version_of(json: &Json) -> u128 {

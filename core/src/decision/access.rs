@@ -17,7 +17,8 @@ pub struct Access {
 }
 
 impl Access {
-    /// Stands for every kind, for a controller that learns its kinds from its users.
+    /// Stands for every kind, for a controller that learns its kinds from its users. They can name any namespace
+    /// too, so such a controller may ask anywhere, and has to cope with a refusal.
     pub const ANY_KIND: Kind = Kind::new("*", "*", "*");
 
     /// A right on all objects of a kind in one namespace, or in all if that is empty.
@@ -45,9 +46,10 @@ impl Access {
 
     /// Whether this allows a request. An empty namespace or name in `target` asks for all.
     pub fn allows(&self, verb: &str, target: &Key, subresource: &str) -> bool {
+        let is_here = self.namespace.is_empty() || self.namespace == target.namespace;
         self.verbs.contains(&verb)
-            && (self.kind == Self::ANY_KIND || (self.kind == target.kind && self.subresource == subresource))
-            && (self.namespace.is_empty() || self.namespace == target.namespace)
+            && self.subresource == subresource
+            && (self.kind == Self::ANY_KIND || (self.kind == target.kind && is_here))
             && (self.name.is_empty() || self.name == target.name)
     }
 }

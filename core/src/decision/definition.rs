@@ -20,6 +20,8 @@ pub struct Definition {
     pub short_names: &'static [&'static str],
     /// The heading and JSONPath of each column that `kubectl get` shows, besides the age.
     pub columns: &'static [(&'static str, &'static str)],
+    /// Those that `--output wide` adds.
+    pub wide_columns: &'static [(&'static str, &'static str)],
     /// Its OpenAPI schema.
     pub schema: Json,
 }
@@ -30,7 +32,7 @@ impl Definition {
         let mut settings = SchemaSettings::openapi3().with_transform(RecursiveTransform(make_structural));
         (settings.inline_subschemas, settings.meta_schema) = (true, None);
         let schema = settings.into_generator().into_root_schema_for::<T>().to_value().into();
-        Self { kind, namespaced: true, short_names: &[], columns: &[], schema }
+        Self { kind, namespaced: true, short_names: &[], columns: &[], wide_columns: &[], schema }
     }
 
     /// Its CustomResourceDefinition.
@@ -38,13 +40,17 @@ impl Definition {
         let (kind, plural) = (&self.kind, self.kind.plural());
         let column = |(name, path): &(&str, &str)| json!({"name": name, "type": "string", "jsonPath": path});
         let age = json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"});
+        let wide = self.wide_columns.iter().map(column).map(|mut column| {
+            column["priority"] = 1.into();
+            column
+        });
         let mut spec = json!({
             "group": kind.group(),
             "scope": if self.namespaced { "Namespaced" } else { "Cluster" },
             "names": {"kind": kind.name(), "plural": plural},
             "versions": [{
                 "name": kind.version(), "served": true, "storage": true, "subresources": {"status": {}},
-                "additionalPrinterColumns": self.columns.iter().map(column).chain([age]).collect::<Json>(),
+                "additionalPrinterColumns": self.columns.iter().map(column).chain([age]).chain(wide).collect::<Json>(),
                 "schema": {"openAPIV3Schema": self.schema},
             }],
         });

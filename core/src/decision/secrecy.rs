@@ -7,12 +7,10 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Controller;
-use crate::model::{Json, Object, Text, kinds};
+use crate::model::{Json, LAST_APPLIED, Object, Text, kinds};
 
 /// What follows the length in a value that is withheld. It is the form that `oc adm must-gather` uses.
 const WITHHELD: &str = " bytes long";
-/// kubectl keeps a copy of a whole manifest here.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Shorter values occur by chance, so they are looked for only as whole strings.
 const SHORTEST_PART: usize = 6;
 
@@ -23,7 +21,7 @@ pub enum Secrecy {
     None,
     /// In the string at this path.
     Field(&'static [&'static str]),
-    /// In any string outside its `metadata`.
+    /// In any string outside its `metadata`, and in the values of its labels and annotations.
     Anywhere,
 }
 
@@ -96,21 +94,28 @@ impl<'a> Redactor<'a> {
                         .iter()
                         .filter(|(name, _)| !matches!(name.as_str(), "apiVersion" | "kind" | "metadata"));
                     body.for_each(|(name, _)| self.hide_copies(&mut json[name.as_str()], hidden));
+                    for marks in ["labels", "annotations"] {
+                        let copies =
+                            object["metadata"][marks].fields().iter().filter(|it| self.is_quoted_in(it.1.str()));
+                        copies.for_each(|(name, _)| hide_string(&mut json["metadata"][marks][name.as_str()], hidden));
+                    }
                 }
                 _ => {}
             }
         }
-        if !hidden.is_empty() && object.annotation(LAST_APPLIED).is_some() {
+        // It may hold a value that the object no longer does.
+        if object.annotation(LAST_APPLIED).is_some() {
             json["metadata"]["annotations"].remove(LAST_APPLIED);
         }
         json
     }
 
+    fn is_quoted_in(&self, text: &str) -> bool {
+        self.values.iter().any(|value| value.len() >= SHORTEST_PART && text.contains(value.as_str()))
+    }
+
     fn hide_copies(&self, json: &mut Json, hidden: &mut Vec<Text>) {
-        let is_copy = |text: &str| {
-            self.values.contains(text)
-                || self.values.iter().any(|value| value.len() >= SHORTEST_PART && text.contains(value.as_str()))
-        };
+        let is_copy = |text: &str| self.values.contains(text) || self.is_quoted_in(text);
         match json {
             Json::String(text) if is_copy(text) => hide_string(json, hidden),
             // A template turns a value that looks like a JSON list into one.

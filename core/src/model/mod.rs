@@ -19,6 +19,7 @@ pub use error::ApiError;
 pub use json::{Json, Map};
 pub use json_serde::DecodeError;
 pub use key::{Key, Kind};
+pub(crate) use object::LAST_APPLIED;
 pub use object::{InvalidObject, Object};
 pub use quantity::Quantity;
 pub use recipe::{Entropy, Recipe};

@@ -8,6 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{DecodeError, Json, Key, Kind, Time, parse_time};
 
+/// The annotation in which kubectl keeps a copy of a whole manifest.
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// One version of a Kubernetes object: immutable, free to clone, and holding every field, known or not.
 ///
 /// It dereferences to its [`Json`], so `object["spec"]["replicas"]` reads a field.
@@ -176,10 +179,14 @@ impl Object {
         self.condition(kind).is_some_and(|condition| condition["status"] == "True")
     }
 
-    /// The object as a metadata-only watch shows it.
+    /// The object as a metadata-only watch shows it, less the annotation that repeats all the rest.
     pub fn metadata_only(&self) -> Self {
         let kept = self.fields().iter().filter(|(name, _)| matches!(name.as_str(), "apiVersion" | "kind" | "metadata"));
-        Self::named(self.0.key.clone(), kept.cloned().collect())
+        let mut json: Json = kept.cloned().collect();
+        if self.annotation(LAST_APPLIED).is_some() {
+            json["metadata"]["annotations"].remove(LAST_APPLIED);
+        }
+        Self::named(self.0.key.clone(), json)
     }
 
     /// Whether the two differ in nothing but status and version.

@@ -39,15 +39,17 @@ pub(super) fn roles(controllers: &[Arc<dyn Controller>], facts: &Facts, granted:
 
 /// Whoever can name a kind can use the operator's rights on it, so all kinds in all namespaces must be asked for.
 fn resources(right: &Access, granted: &[String]) -> Vec<(String, String)> {
+    let separator = if right.subresource.is_empty() { "" } else { "/" };
+    let part_of = |resource: &str| format!("{resource}{separator}{}", right.subresource);
     if right.kind != Access::ANY_KIND {
-        let separator = if right.subresource.is_empty() { "" } else { "/" };
-        return vec![(right.kind.group().into(), format!("{}{separator}{}", right.kind.plural(), right.subresource))];
+        return vec![(right.kind.group().into(), part_of(&right.kind.plural()))];
     }
     let split = |name: &str| match name.split_once('.') {
-        Some((resource, group)) => (group.into(), resource.into()),
-        None => (if name == "*" { "*" } else { "" }.into(), name.into()),
+        Some((resource, group)) => (group.into(), part_of(resource)),
+        None => (if name == "*" { "*" } else { "" }.into(), part_of(name)),
     };
     match (granted, right.namespace.as_str()) {
+        ([], "") if !right.subresource.is_empty() => Vec::new(),
         ([], "") => {
             eprintln!(
                 "note: no rights on the kinds that users name are granted across the cluster; list them with --grant"

@@ -17,7 +17,9 @@ mod operator;
 mod progress;
 mod registry;
 mod request;
+mod rights;
 mod scene;
+mod schemas;
 mod service;
 mod sources;
 mod views;
@@ -79,8 +81,23 @@ impl Controller for Operands {
         Ok(decision.unwrap_or_else(|hold| vec![hold.into()]))
     }
 
+    fn access(&self, facts: &Facts) -> Vec<Access> {
+        facts.watched_namespaces(&facts.namespace).iter().flat_map(rights::needed_in).collect()
+    }
+
     fn lease(&self) -> Text {
         "ab89bbb1.ibm.com".into()
+    }
+
+    fn definitions(&self) -> Vec<Definition> {
+        schemas::definitions()
+    }
+
+    /// Templates can put a Secret's value in any operand or extra resource, even one that has since been disowned.
+    fn secrecy(&self, object: &Object) -> Secrecy {
+        let is_operand =
+            object.label(CONTROL_LABEL).is_some() && ![SUBSCRIPTION, OPERATOR_GROUP].contains(object.kind());
+        if is_operand || object.annotation(HASH_ANNOTATION).is_some() { Secrecy::Anywhere } else { Secrecy::None }
     }
 }
 

@@ -24,6 +24,8 @@ pub const CATALOG_SOURCE: Kind = Kind::new("operators.coreos.com", "v1alpha1", "
 pub const OPERATOR_GROUP: Kind = Kind::new("operators.coreos.com", "v1", "OperatorGroup");
 /// What one catalog offers of one package. It can be listed, but not watched.
 pub const PACKAGE_MANIFEST: Kind = Kind::new("packages.operators.coreos.com", "v1", "PackageManifest");
+/// What can ask to be restarted when a copy changes.
+pub const WORKLOADS: [Kind; 3] = [kinds::DEPLOYMENT, kinds::STATEFUL_SET, kinds::DAEMON_SET];
 
 /// Holds a request until it has released everything.
 pub const REQUEST_FINALIZER: &str = "finalizer.request.ibm.com";

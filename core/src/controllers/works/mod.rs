@@ -12,6 +12,7 @@ mod import;
 pub mod names;
 mod order;
 mod removal;
+mod rights;
 mod teardown;
 mod views;
 
@@ -61,6 +62,10 @@ impl Controller for Works {
             (false, true) => hosted::decide(cluster),
             (false, false) => import::decide(cluster),
         }
+    }
+
+    fn access(&self, _: &Facts) -> Vec<Access> {
+        rights::needed()
     }
 
     fn lease(&self) -> Text {

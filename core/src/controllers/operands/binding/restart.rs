@@ -12,7 +12,7 @@ use crate::prelude::*;
 pub(super) fn restart_users(scene: Scene<'_>, copy: &Object, progress: &mut Progress<'_>) {
     let Some(token) = copy.annotation(RESTART_PENDING_ANNOTATION) else { return };
     let mut restarts = Progress::default();
-    for kind in [kinds::DEPLOYMENT, kinds::STATEFUL_SET, kinds::DAEMON_SET] {
+    for kind in WORKLOADS {
         for workload in restarts.note(opted_in(scene, kind, copy.namespace())).unwrap_or_default() {
             let is_restarted = workload.annotation(RESTART_ANNOTATION).is_some_and(|stamp| stamp.contains(token));
             if !is_restarted && used_by(workload).any(|used| used == *copy.key()) {

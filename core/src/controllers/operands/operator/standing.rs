@@ -68,7 +68,7 @@ pub(in super::super) struct Standing<'a> {
     pub(in super::super) phase: &'static str,
     /// The CSV, if the want's operands are to be applied.
     pub(in super::super) csv: Option<&'a Object>,
-    /// Why the phase is not `Running`.
+    /// Why the phase is not `Running`, or what an upgrade waits for.
     pub(in super::super) hold: Option<Hold>,
 }
 
@@ -94,13 +94,18 @@ pub(in super::super) fn standing<'a>(scene: Scene<'a>, want: Want<'_>, subscript
     if let Some(plan) = plan_in("Failed") {
         return Err(Hold::failed(plan, format!("{plan} has failed")).advising("its status says why"));
     }
+    let unapproved = plan_in("RequiresApproval").map(|plan| {
+        let cause = format!("an admin of {} has to approve {}", key.namespace, status["currentCSV"].str());
+        waiting(plan, cause).advising("review the plan, and then set its spec.approved to true")
+    });
     let Some(csv) = scene.get(&CSV.key(key.namespace.clone(), status["installedCSV"].text()))? else {
-        return Err(match plan_in("RequiresApproval") {
-            Some(plan) => waiting(plan, "it needs approval".into()).advising("set its spec.approved to true"),
+        return Err(match unapproved {
+            Some(hold) => hold,
             None if subscription.condition_is_true("ResolutionFailed") => {
                 waiting(key, format!("OLM cannot resolve channel {channel} of {}", package(subscription)))
+                    .advising("its ResolutionFailed condition says why; correct the registry's entry or the catalog")
             }
-            None => waiting(key, "OLM has not installed it yet".into()),
+            None => waiting(key, "OLM has not installed it yet".into()).advising("check that OLM is running"),
         });
     };
     if !want.entry.accepts(channel) {
@@ -109,7 +114,7 @@ pub(in super::super) fn standing<'a>(scene: Scene<'a>, want: Want<'_>, subscript
     }
     let unready = |phase: &str| Some(waiting(csv.key(), format!("OLM has it in phase {phase:?}")));
     let (phase, hold) = match csv["status"]["phase"].str() {
-        "Succeeded" => ("Running", None),
+        "Succeeded" => ("Running", unapproved),
         "Failed" => ("Failed", Some(Hold::failed(csv.key(), format!("{} has failed", csv.key())))),
         phase @ ("Replacing" | "Deleting") => ("Updating", unready(phase)),
         phase => ("Installing", unready(phase)),

@@ -1,0 +1,28 @@
+//! What the controller may do in a watched namespace, besides watching the kinds that it is built around.
+
+use super::names::*;
+use crate::prelude::*;
+
+const MANAGE: &[&str] = &["get", "list", "watch", "create", "patch", "delete"];
+
+pub(super) fn needed_in(namespace: &Text) -> Vec<Access> {
+    let to = |verbs, kind| Access::to(verbs, kind, namespace.clone());
+    let mut rights = vec![
+        to(&["patch"], REQUEST),
+        to(&["patch"], BIND_INFO),
+        to(&["create", "patch", "delete"], SUBSCRIPTION),
+        to(&["delete"], CSV),
+        to(&["create"], OPERATOR_GROUP),
+        to(&["list"], PACKAGE_MANIFEST),
+        to(&["list", "watch"], CATALOG_SOURCE),
+        to(MANAGE, kinds::SECRET),
+        to(MANAGE, kinds::CONFIG_MAP),
+        to(&["create"], kinds::EVENT),
+        to(MANAGE, Access::ANY_KIND),
+        // What it takes to name an owner with `blockOwnerDeletion`.
+        to(&["update"], Access::ANY_KIND).subresource("finalizers"),
+    ];
+    rights.extend([REQUEST, REGISTRY, CONFIG, BIND_INFO].map(|kind| to(&["patch"], kind).subresource("status")));
+    rights.extend(WORKLOADS.map(|kind| to(&["list", "watch", "patch"], kind)));
+    rights
+}
