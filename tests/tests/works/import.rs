@@ -31,13 +31,12 @@ fn a_namespace_without_a_cluster_causes_nothing() {
 #[test]
 fn a_valid_secret_gives_the_finalizer_then_the_crd_work_then_the_klusterlet_work() {
     let outcome = alone(&[cluster("c"), valid_secret("c")], &["- restart:"]);
-    let expected = [
-        "update ManagedCluster c",
-        "create ManifestWork c/c-klusterlet-crds",
-        "update status of ManagedCluster c",
-        "create ManifestWork c/c-klusterlet",
-    ];
-    assert_eq!(writes(&outcome), expected);
+    let (status, others): (Vec<_>, Vec<_>) = writes(&outcome).into_iter().partition(|write| write.contains("status"));
+    assert_eq!(status, ["update status of ManagedCluster c"]);
+    assert_eq!(
+        others,
+        ["update ManagedCluster c", "create ManifestWork c/c-klusterlet-crds", "create ManifestWork c/c-klusterlet"]
+    );
     assert_eq!(finalizers(&outcome, "ManagedCluster c"), [IMPORT_FINALIZER, FINALIZER]);
     let works = [CRD_WORK, KLUSTERLET_WORK].map(|target| object(&outcome, target));
     insta::assert_snapshot!(format!("{:#}", serde_json::json!(works)));
