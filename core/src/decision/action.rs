@@ -12,6 +12,8 @@ pub struct Action {
     pub reason: Text,
     /// For a wait: what an admin can safely do about it.
     pub advice: Option<Text>,
+    /// For a wait: whether it is only the timer of a periodic check, and so holds nothing up.
+    pub is_routine: bool,
     /// Kubernetes Events to send once the write has succeeded.
     pub notices: Vec<Notice>,
     /// What to add to a counter once the write has succeeded.
@@ -44,7 +46,7 @@ pub enum Wait {
 
 impl Action {
     fn new(effect: Effect, reason: impl Into<Text>) -> Self {
-        Self { effect, reason: reason.into(), advice: None, notices: Vec::new(), count: None }
+        Self { effect, reason: reason.into(), advice: None, is_routine: false, notices: Vec::new(), count: None }
     }
 
     /// Creates an object.
@@ -85,6 +87,11 @@ impl Action {
     /// Waits until a time.
     pub fn wait_until(time: Time, reason: impl Into<Text>) -> Self {
         Self::new(Effect::Wait(Wait::Until(time)), reason)
+    }
+
+    /// Has the subject decided again at a time, though nothing is waiting for that.
+    pub fn revisit_at(time: Time, reason: impl Into<Text>) -> Self {
+        Self { is_routine: true, ..Self::wait_until(time, reason) }
     }
 
     /// Waits until a source can be read.

@@ -71,6 +71,11 @@ pub trait Controller: Send + Sync {
     fn secrecy(&self, _object: &Object) -> Secrecy {
         Secrecy::None
     }
+
+    /// The secret values that it can tell by their place among these objects. A copy can outlast its Secret's value.
+    fn secret_copies(&self, _objects: &[&Object]) -> Vec<Text> {
+        Vec::new()
+    }
 }
 
 /// Controllers that are switched on together, under one name.

@@ -153,8 +153,18 @@ impl<'a> Objects<'a> {
 
     /// The objects that one of the source's indexes has under a value.
     pub fn indexed(self, index: Index, value: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
-        debug_assert!(self.cache.source().indexes.contains(&index), "the source has no index {}", index.name);
         self.note(Slice::Indexed(index.name, value.into()));
+        self.look_up(index, value)
+    }
+
+    /// Like [`indexed`](Self::indexed), where neither the reader nor the index looks at the status.
+    pub fn indexed_ignoring_status(self, index: Index, value: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.note(Slice::IndexedSpec(index.name, value.into()));
+        self.look_up(index, value)
+    }
+
+    fn look_up(self, index: Index, value: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        debug_assert!(self.cache.source().indexes.contains(&index), "the source has no index {}", index.name);
         self.cache.indexed(index.name, value.into())
     }
 }

@@ -56,10 +56,12 @@ pub fn is_redacted(object: &Object) -> bool {
 impl<'a> Redactor<'a> {
     /// A redactor that knows these controllers' marks, and the values of the Secrets among these objects.
     pub fn new<'o>(controllers: &'a [Arc<dyn Controller>], objects: impl IntoIterator<Item = &'o Object>) -> Self {
-        let secrets = objects.into_iter().filter(|object| *object.kind() == kinds::SECRET);
+        let objects: Vec<&Object> = objects.into_iter().collect();
+        let secrets = objects.iter().filter(|object| *object.kind() == kinds::SECRET);
         let encoded = secrets.flat_map(|secret| secret["data"].fields()).map(|(_, value)| value.text());
         let values = encoded.flat_map(|value| [decoded(&value).map(Text::from).unwrap_or_default(), value]);
-        Self { controllers, values: values.filter(|value| !value.is_empty()).collect() }
+        let copies = controllers.iter().flat_map(|controller| controller.secret_copies(&objects));
+        Self { controllers, values: values.chain(copies).filter(|value| !value.is_empty()).collect() }
     }
 
     /// The object with a placeholder for each secret value.

@@ -92,7 +92,9 @@ impl Cache {
             Slice::All => self.all().collect(),
             Slice::Namespace(namespace) => self.in_namespace(namespace.clone()).collect(),
             Slice::Object(name) | Slice::Spec(name) => self.get(name).into_iter().collect(),
-            Slice::Indexed(index, value) => self.indexed(index, value.clone()).collect(),
+            Slice::Indexed(index, value) | Slice::IndexedSpec(index, value) => {
+                self.indexed(index, value.clone()).collect()
+            }
         }
     }
 
@@ -101,11 +103,12 @@ impl Cache {
         let Some(object) = delta.new.as_ref().or(delta.old.as_ref()) else { return Vec::new() };
         let name = Name::of(object.key());
         let mut slices = vec![Slice::Object(name.clone()), Slice::Namespace(name.namespace.clone()), Slice::All];
-        if !matches!((&delta.old, &delta.new), (Some(old), Some(new)) if old.same_apart_from_status(new)) {
-            slices.push(Slice::Spec(name));
+        let is_status = matches!((&delta.old, &delta.new), (Some(old), Some(new)) if old.same_apart_from_status(new));
+        slices.extend((!is_status).then_some(Slice::Spec(name)));
+        for (index, value) in delta.old.iter().chain(&delta.new).flat_map(|it| index_entries(&self.source, it)) {
+            slices.extend((!is_status).then(|| Slice::IndexedSpec(index, value.clone())));
+            slices.push(Slice::Indexed(index, value));
         }
-        let entries = delta.old.iter().chain(&delta.new).flat_map(|object| index_entries(&self.source, object));
-        slices.extend(entries.map(|(index, value)| Slice::Indexed(index, value)));
         slices
     }
 

@@ -23,6 +23,7 @@ pub(crate) enum Slice {
     Object(Name),
     Spec(Name),
     Indexed(&'static str, Text),
+    IndexedSpec(&'static str, Text),
 }
 
 /// What one decision looked at.

@@ -8,6 +8,7 @@ mod planted;
 mod properties;
 mod release;
 mod requests;
+mod secrecy;
 mod subscriptions;
 mod templates;
 

@@ -257,3 +257,11 @@ fn a_forbidden_resource_is_skipped_with_a_warning() {
         (vec!["etcd Running/Running".to_owned()], vec!["Warning Forbidden".to_owned()])
     );
 }
+
+#[test]
+fn a_resource_without_data_gets_no_hash_and_keeps_its_annotations() {
+    let bare = config("{name: etcd, resources: [{apiVersion: v1, kind: ServiceAccount, name: bare}]}");
+    let outcome =
+        run(&[etcd(""), bare, app()], &[patch("ServiceAccount home/bare", "metadata: {annotations: {a: b}}")]);
+    assert_eq!(object(&outcome, "ServiceAccount home/bare")["metadata"]["annotations"], json!({"a": "b"}));
+}

@@ -203,3 +203,10 @@ fn an_idle_operator_makes_no_request() {
         |steps: &[String]| installed(steps).world.timeline().entries.iter().filter(|it| it.actor == "operands").count();
     assert_eq!(entries(&["- wait: 2h".into()]), entries(&[]));
 }
+
+#[test]
+fn nothing_is_said_to_hold_up_a_running_request() {
+    let decisions = installed(&[]).world.rehearse();
+    let actions: Vec<&Action> = decisions.iter().flat_map(|(_, actions)| actions).collect();
+    assert!(!actions.is_empty() && actions.iter().all(|action| action.is_routine), "{actions:?}");
+}

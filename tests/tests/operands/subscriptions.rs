@@ -185,3 +185,21 @@ fn an_operator_that_is_kept_does_not_move_and_is_still_used() {
         ["False No channel conflict on subscription etcd in the scope"]
     );
 }
+
+#[test]
+fn an_installation_or_upgrade_that_needs_approval_names_the_plan_and_the_next_step() {
+    let waits = |steps: &[String]| {
+        let outcome = run(&[etcd("installPlanApproval: Manual"), app()], steps);
+        let own = outcome.unfinished().into_iter().filter(|(event, _)| event.subject.kind == REQUEST);
+        own.map(|(_, wait)| format!("{wait}; {}", wait.advice.clone().unwrap())).collect::<Vec<_>>()
+    };
+    let approval = |waits: Vec<String>, version: &str| {
+        let [wait] = &waits[..] else { panic!("{waits:?}") };
+        assert!(wait.starts_with(&format!("wait for InstallPlan home/install-etcd.{version}")), "{wait}");
+        assert!(wait.contains("an admin of home has to approve") && wait.contains("spec.approved"), "{wait}");
+    };
+    approval(waits(&[]), "v1");
+    let approve = patch("InstallPlan home/*", "spec: {approved: true}");
+    assert_eq!(waits(std::slice::from_ref(&approve)), [""; 0]);
+    approval(waits(&[approve, apply(&etcd("installPlanApproval: Manual, channel: v2"))]), "v2");
+}

@@ -69,8 +69,19 @@ fn ten_times_the_clusters_take_at_most_twelve_times_the_steps() {
 fn other_parties_works_are_cached_without_their_payloads() {
     let payload = json!({"spec": {"workload": {"manifests": [{"apiVersion": "v1", "kind": "ConfigMap"}]}}});
     let works = [work("h", "plain"), hosted_work("hosted-addon").labelled(ADDON_LABEL, "a")]
-        .map(|work| work.with(payload.clone()));
+        .map(|work| work.with(payload.clone()))
+        .map(|work| work.annotated("kubectl.kubernetes.io/last-applied-configuration", &payload.to_string()));
     let outcome = alone(&[&[cluster("h"), cluster("c").hosted_on("h")], &works[..]].concat(), &[]);
     let cached = outcome.world.engine().unwrap().cached_in(&WORK, "h");
-    assert_eq!(cached.iter().map(|work| work["spec"].is_null()).collect::<Vec<_>>(), [true, true]);
+    assert_eq!(cached.iter().map(|work| work.to_string().contains("ConfigMap")).collect::<Vec<_>>(), [false, false]);
+}
+
+#[test]
+fn unrelated_secrets_are_never_cached() {
+    let unrelated = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": "c", "name": "unrelated"}});
+    let outcome = alone(&[cluster("c"), valid_secret("c"), auto_import_secret("c", "kubeconfig"), unrelated], &[]);
+    let mut cached: Vec<_> =
+        outcome.world.engine().unwrap().cached_in(&kinds::SECRET, "").into_iter().map(Object::name).collect();
+    cached.sort_unstable();
+    assert_eq!(cached, [AUTO_IMPORT_SECRET, "c-import"]);
 }

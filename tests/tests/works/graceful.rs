@@ -155,3 +155,17 @@ fn a_work_that_the_watch_has_yet_to_show_still_goes_before_the_klusterlet() {
     join_edits(&mut scenario);
     assert_eq!(deleted_works(&play(&scenario)), ["new", "c-klusterlet", "c-klusterlet-crds"]);
 }
+
+#[test]
+fn a_held_detach_names_each_blocker_with_who_clears_it_or_when() {
+    let objects =
+        klusterlets_and(&[addon("held", &[HOOK_FINALIZER]), work("c", "late").annotated(POSTPONE_ANNOTATION, "")]);
+    let outcome = alone(&objects, &[DETACH]);
+    let actions: Vec<Action> = outcome.world.rehearse().into_iter().flat_map(|(_, actions)| actions).collect();
+    let [held, postponed] = &actions[..] else { panic!("{actions:?}") };
+    assert_eq!(held.wait(), Some(&Wait::For(ADDON.key("c", "held"))));
+    assert!(held.reason.contains(HOOK_FINALIZER) && held.advice.as_ref().unwrap().contains("add-on's manager"));
+    let deadline = object(&outcome, "ManagedCluster c").deleted_at().unwrap() + Duration::minutes(10);
+    assert_eq!(postponed.wait(), Some(&Wait::Until(deadline)));
+    assert!(postponed.reason.contains("ManifestWork c/late") && postponed.advice.is_some());
+}

@@ -120,6 +120,7 @@ impl<'a> Tracer<'a> {
             let awaited = if let Some(Wait::For(key)) = action.wait() { Some(key.clone()) } else { None };
             let refusal = action.write().and_then(|write| world.engine()?.failure(write.key()));
             let (waits, reason) = match (&action.effect, refusal) {
+                _ if action.is_routine => continue,
                 (Effect::Wait(Wait::For(key)), _) if key == subject => {
                     ("waits for a change to itself".into(), action.reason)
                 }

@@ -20,6 +20,7 @@ mod request;
 mod rights;
 mod scene;
 mod schemas;
+mod secrecy;
 mod service;
 mod sources;
 mod views;
@@ -93,11 +94,12 @@ impl Controller for Operands {
         schemas::definitions()
     }
 
-    /// Templates can put a Secret's value in any operand or extra resource, even one that has since been disowned.
     fn secrecy(&self, object: &Object) -> Secrecy {
-        let is_operand =
-            object.label(CONTROL_LABEL).is_some() && ![SUBSCRIPTION, OPERATOR_GROUP].contains(object.kind());
-        if is_operand || object.annotation(HASH_ANNOTATION).is_some() { Secrecy::Anywhere } else { Secrecy::None }
+        if secrecy::may_be_templated(object) { Secrecy::Anywhere } else { Secrecy::None }
+    }
+
+    fn secret_copies(&self, objects: &[&Object]) -> Vec<Text> {
+        secrecy::copies(objects)
     }
 }
 

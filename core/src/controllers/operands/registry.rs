@@ -11,7 +11,7 @@ use crate::prelude::*;
 
 pub(super) fn decide(scene: Scene<'_>, registry: &Object) -> Held<Vec<Action>> {
     let mut askers = BTreeMap::<&str, BTreeSet<(&str, &str)>>::new();
-    for request in scene.find(&REQUEST, ASKING, registry_slot(registry.key()))? {
+    for request in scene.find_ignoring_status(&REQUEST, ASKING, registry_slot(registry.key()))? {
         for item in items(request).iter().filter(|item| item.registry == *registry.key()) {
             askers.entry(&item.operand).or_default().insert((request.namespace(), request.name()));
         }

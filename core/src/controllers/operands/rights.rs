@@ -1,4 +1,4 @@
-//! What the controller may do in a watched namespace, besides watching the kinds that it is built around.
+//! What the controller may do for a watched namespace, besides watching the kinds that it is built around.
 
 use super::names::*;
 use crate::prelude::*;
@@ -8,8 +8,6 @@ const MANAGE: &[&str] = &["get", "list", "watch", "create", "patch", "delete"];
 pub(super) fn needed_in(namespace: &Text) -> Vec<Access> {
     let to = |verbs, kind| Access::to(verbs, kind, namespace.clone());
     let mut rights = vec![
-        to(&["patch"], REQUEST),
-        to(&["patch"], BIND_INFO),
         to(&["create", "patch", "delete"], SUBSCRIPTION),
         to(&["delete"], CSV),
         to(&["create"], OPERATOR_GROUP),
@@ -22,6 +20,8 @@ pub(super) fn needed_in(namespace: &Text) -> Vec<Access> {
         // What it takes to name an owner with `blockOwnerDeletion`.
         to(&["update"], Access::ANY_KIND).subresource("finalizers"),
     ];
+    // A namespace that is being deleted can lose its Roles before these have lost their finalizers.
+    rights.extend([REQUEST, BIND_INFO].map(|kind| Access::to(&["list", "watch", "patch"], kind, "")));
     rights.extend([REQUEST, REGISTRY, CONFIG, BIND_INFO].map(|kind| to(&["patch"], kind).subresource("status")));
     rights.extend(WORKLOADS.map(|kind| to(&["list", "watch", "patch"], kind)));
     rights

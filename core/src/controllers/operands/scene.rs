@@ -57,6 +57,17 @@ impl<'a> Scene<'a> {
         Ok(self.everywhere(kind)?.into_iter().flat_map(move |(_, objects)| objects.indexed(index, &value)))
     }
 
+    /// Like [`find`](Self::find), for a reader that need not be woken when only a status changes.
+    pub(super) fn find_ignoring_status(
+        self,
+        kind: &Kind,
+        index: Index,
+        value: Text,
+    ) -> Held<impl Iterator<Item = &'a Object> + use<'a>> {
+        let sources = self.everywhere(kind)?.into_iter();
+        Ok(sources.flat_map(move |(_, objects)| objects.indexed_ignoring_status(index, &value)))
+    }
+
     /// An object of any kind, in any namespace, as a user named it.
     pub(super) fn peek(self, key: &Key) -> Held<Option<&'a Object>> {
         check_name(key)?;

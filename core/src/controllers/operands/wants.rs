@@ -73,7 +73,8 @@ pub(super) fn asking<'a>(
     registry: &Key,
     operand: &'a str,
 ) -> Held<impl Iterator<Item = (&'a Object, &'a Item)> + use<'a>> {
-    let (requests, registry) = (scene.find(&REQUEST, ASKING, operand_slot(registry, operand))?, registry.clone());
+    let (requests, registry) =
+        (scene.find_ignoring_status(&REQUEST, ASKING, operand_slot(registry, operand))?, registry.clone());
     let live = requests.filter(|request| !request.is_terminating());
     let all = live.flat_map(|request| items(request).iter().map(move |item| (request, item)));
     Ok(all.filter(move |(_, item)| item.operand == operand && item.registry == registry))

@@ -34,7 +34,7 @@ pub(in super::super) fn resolve(scene: Scene<'_>, entry: Entry<'_>, actions: &mu
         }
     };
     let reason = "see what the catalogs offer";
-    actions.push(if scene.now < again { Action::wait_until(again, reason) } else { Action::ask(ask, reason) });
+    actions.push(if scene.now < again { Action::revisit_at(again, reason) } else { Action::ask(ask, reason) });
     offer
 }
 

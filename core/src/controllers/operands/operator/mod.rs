@@ -48,7 +48,7 @@ fn wants_of<'a>(scene: Scene<'a>, key: &Key, live: Option<&'a Object>) -> Held<W
     let names = [key.name.as_str(), live.map_or(&key.name, |subscription| package(subscription))];
     let mut candidates = BTreeMap::new();
     for name in names {
-        let named = scene.find(&REGISTRY, SUBSCRIBING, slot(&key.namespace, name))?.flat_map(entries);
+        let named = scene.find_ignoring_status(&REGISTRY, SUBSCRIBING, slot(&key.namespace, name))?.flat_map(entries);
         candidates
             .extend(named.filter(|entry| [entry.name(), entry.package()].contains(&name)).map(|it| (it.rank(), it)));
     }

@@ -60,10 +60,10 @@ fn apply<'a>(
     if !rendered.is_object() && !rendered.is_null() {
         return Err(Hold::failed(service.config.key(), format!("the data of {key} is not an object")));
     }
-    let hash = hash(&rendered);
-    let (body, metadata) = (body(key, &rendered), metadata(scene, renderer, key, item, &rendered, &hash)?);
+    let hash = (!rendered.is_null()).then(|| hash(&rendered));
+    let (body, metadata) = (body(key, &rendered), metadata(scene, renderer, key, item, &rendered, hash.as_deref())?);
     let reason = format!("service {} of {} lists it", service.json["name"].str(), service.config.key());
-    let is_current = live.is_some_and(|live| live.annotation(HASH_ANNOTATION) == Some(&hash));
+    let is_current = hash.is_none() || live.and_then(|live| live.annotation(HASH_ANNOTATION)) == hash.as_deref();
     let write = match live {
         None => Some(Action::create(Object::named(key.clone(), merge(&body, &metadata)), reason)),
         // A Job cannot be changed, only run again. One that is being adopted becomes ours first.
@@ -112,14 +112,16 @@ fn metadata<'a>(
     key: &Key,
     item: &Json,
     rendered: &Json,
-    hash: &str,
+    hash: Option<&str>,
 ) -> Held<Json> {
     let mut metadata = Json::object();
     for field in ["labels", "annotations"] {
-        metadata[field] = merge(&merge(&Json::Null, &rendered["metadata"][field]), &item[field]);
+        metadata.set_or_omit(field, merge(&merge(&Json::Null, &rendered["metadata"][field]), &item[field]));
     }
     metadata["labels"][CONTROL_LABEL] = "true".into();
-    metadata["annotations"][HASH_ANNOTATION] = hash.into();
+    if let Some(hash) = hash {
+        metadata["annotations"][HASH_ANNOTATION] = hash.into();
+    }
     for reference in item["ownerReferences"].items() {
         let owner_key = kind_of(reference).key(key.namespace.clone(), reference["name"].text());
         let Some(owner) = scene.peek(&owner_key)? else {
