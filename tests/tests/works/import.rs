@@ -39,6 +39,7 @@ fn a_valid_secret_gives_the_finalizer_then_the_crd_work_then_the_klusterlet_work
     );
     assert_eq!(finalizers(&outcome, "ManagedCluster c"), [IMPORT_FINALIZER, FINALIZER]);
     let works = [CRD_WORK, KLUSTERLET_WORK].map(|target| object(&outcome, target));
+    let works = works.map(|work| work.edited(|json| drop(json["metadata"].remove("resourceVersion"))));
     insta::assert_snapshot!(format!("{:#}", serde_json::json!(works)));
 }
 

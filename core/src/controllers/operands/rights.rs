@@ -17,12 +17,13 @@ pub(super) fn needed_in(namespace: &Text) -> Vec<Access> {
         to(MANAGE, kinds::CONFIG_MAP),
         to(&["create"], kinds::EVENT),
         to(MANAGE, Access::ANY_KIND),
-        // What it takes to name an owner with `blockOwnerDeletion`.
-        to(&["update"], Access::ANY_KIND).subresource("finalizers"),
     ];
     // A namespace that is being deleted can lose its Roles before these have lost their finalizers.
     rights.extend([REQUEST, BIND_INFO].map(|kind| Access::to(&["list", "watch", "patch"], kind, "")));
     rights.extend([REQUEST, REGISTRY, CONFIG, BIND_INFO].map(|kind| to(&["patch"], kind).subresource("status")));
+    // What it takes to name an owner with `blockOwnerDeletion`.
+    let owners = [REQUEST, REGISTRY, CONFIG, BIND_INFO, kinds::SECRET, kinds::CONFIG_MAP, Access::ANY_KIND];
+    rights.extend(owners.map(|kind| to(&["update"], kind).subresource("finalizers")));
     rights.extend(WORKLOADS.map(|kind| to(&["list", "watch", "patch"], kind)));
     rights
 }

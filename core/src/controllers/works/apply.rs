@@ -37,6 +37,11 @@ pub(super) fn render(cluster: Cluster<'_>, key: Key, manifests: Json, on_delete:
     Object::named(key, work)
 }
 
+/// A `resourceIdentifier`. Empty fields are written out, or the Go operator would add them.
+pub(super) fn identifier(key: &Key) -> Json {
+    json!({"group": key.kind.group(), "resource": key.kind.plural(), "namespace": key.namespace, "name": key.name})
+}
+
 /// The next step towards `wanted`; `None` once it is stored. `whole` is the source that holds such works in full.
 pub(super) fn apply(cluster: Cluster<'_>, whole: Objects<'_>, wanted: &Object) -> Result<Option<Action>, Unavailable> {
     let (key, observed) = (wanted.key(), cluster.observed);

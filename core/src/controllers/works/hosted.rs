@@ -167,9 +167,7 @@ fn klusterlet_work(cluster: Cluster<'_>, host: &Object, import: &Json) -> Object
         json!({"name": format!("ReadyToApply-{field}"), "path": path})
     });
     let configs = json!([{
-        "resourceIdentifier": {
-            "group": KLUSTERLET.group(), "resource": KLUSTERLET.plural(), "name": hosted_klusterlet_name(cluster.name()),
-        },
+        "resourceIdentifier": apply::identifier(&KLUSTERLET.cluster_key(hosted_klusterlet_name(cluster.name()))),
         "feedbackRules": [{"type": "JSONPaths", "jsonPaths": paths}],
     }]);
     let key = hosted_klusterlet_key(cluster.name(), host.name());

@@ -94,9 +94,7 @@ fn make_read_only(cluster: Cluster<'_>, work: &Object) -> Option<Action> {
 fn read_only_configs(manifests: &Json) -> Json {
     let config = |manifest: &Json| {
         let (kind, meta) = (Kind::parse(manifest["apiVersion"].str(), manifest["kind"].str()), &manifest["metadata"]);
-        let mut identifier = json!({"resource": kind.plural(), "name": meta["name"].str()});
-        identifier.set_or_omit("group", kind.group());
-        identifier.set_or_omit("namespace", meta["namespace"].text());
+        let identifier = apply::identifier(&kind.key(meta["namespace"].text(), meta["name"].text()));
         json!({"resourceIdentifier": identifier, "updateStrategy": {"type": "ReadOnly"}})
     };
     manifests.items().iter().map(config).collect()
