@@ -31,6 +31,8 @@ pub struct Failure {
     pub error: ApiError,
     /// When the first one came.
     pub since: Time,
+    /// Since when they have all had the latest one's status code.
+    pub alike_since: Time,
     /// When the latest one came.
     pub latest: Time,
     /// How many there have been.
@@ -40,7 +42,8 @@ pub struct Failure {
 impl Failure {
     pub(crate) fn after(earlier: Option<&Failure>, error: ApiError, now: Time) -> Self {
         let (since, count) = earlier.map_or((now, 0), |earlier| (earlier.since, earlier.count));
-        Self { error, since, latest: now, count: count.saturating_add(1) }
+        let alike_since = earlier.filter(|earlier| earlier.error.code == error.code).map_or(now, |it| it.alike_since);
+        Self { error, since, alike_since, latest: now, count: count.saturating_add(1) }
     }
 
     /// Whether it has lasted long enough to be worth reporting.

@@ -191,3 +191,12 @@ fn unrelated_secrets_are_never_cached() {
     assert!(engine.cached(&kinds::SECRET.key("team", "info-public")).is_some());
     assert!(engine.cached(&kinds::SECRET.key("team", "unrelated")).is_none());
 }
+
+#[test]
+fn copies_stay_for_as_long_as_the_requests_cannot_be_read() {
+    for code in [403, 404, 503] {
+        let outage = format!("- fault: {{unserve: {{kind: OperandRequest, code: {code}, seconds: 600}}}}");
+        let outcome = sharing(&[app()], &[outage, "- wait: 15m".into()]);
+        assert!(!lives(&outcome).iter().any(|write| write.starts_with("delete")), "{code}: {:?}", lives(&outcome));
+    }
+}

@@ -210,3 +210,10 @@ fn nothing_is_said_to_hold_up_a_running_request() {
     let actions: Vec<&Action> = decisions.iter().flat_map(|(_, actions)| actions).collect();
     assert!(!actions.is_empty() && actions.iter().all(|action| action.is_routine), "{actions:?}");
 }
+
+#[test]
+fn a_short_outage_of_a_watch_fails_no_request() {
+    let outcome =
+        installed(&["- fault: {unserve: {kind: Subscription, code: 503, seconds: 40}}".into(), PATIENCE.into()]);
+    assert!(!outcome.world.timeline().changes().any(|(_, it)| it.object()["status"]["phase"] == "Failed"));
+}

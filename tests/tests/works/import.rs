@@ -191,7 +191,10 @@ fn with_auto_import_disabled_existing_manifests_are_kept_until_it_is_enabled() {
     let outcome = alone(&objects, &["- restart:"]);
     let spec = object(&outcome, KLUSTERLET_WORK)["spec"].clone();
     assert_eq!(spec["workload"]["manifests"], manifests);
-    assert_eq!(spec["manifestConfigs"][0]["resourceIdentifier"], json!({"name": "old", "resource": "pods"}));
+    assert_eq!(
+        spec["manifestConfigs"][0]["resourceIdentifier"],
+        json!({"group": "", "name": "old", "namespace": "", "resource": "pods"})
+    );
     assert_eq!(work_writes(&outcome), ["update ManifestWork c/c-klusterlet"]);
 
     let enable = patch("ManagedCluster c", json!({"metadata": {"annotations": null}}));

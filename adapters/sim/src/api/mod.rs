@@ -124,8 +124,9 @@ impl ApiServer {
     }
 
     /// The objects of a kind in one namespace, or in all if that is empty.
-    pub fn list<'a>(&'a self, kind: &Kind, namespace: &'a str) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let from = (Text::from(namespace), Text::default());
+    pub fn list<'a>(&'a self, kind: &Kind, namespace: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let namespace = Text::from(namespace);
+        let from = (namespace.clone(), Text::default());
         let objects = self.tables.get(kind).map(|table| table.objects.range(from..)).unwrap_or_default();
         objects
             .map(|(_, object)| object)

@@ -76,6 +76,8 @@ pub struct World {
     armed: Vec<Fault>,
     /// The kinds that the operator cannot reach, with the status that it gets and until when.
     unserved: BTreeMap<Text, (u16, Time)>,
+    /// When a watch was last dropped. The failure that this causes says nothing of whether a retry will work.
+    watch_dropped_at: Time,
     meddled: bool,
     clock_jumped: bool,
     invariants: Vec<Box<dyn Invariant>>,
@@ -106,6 +108,7 @@ impl World {
             jitter: (seed != 0).then(|| fastrand::Rng::with_seed(seed)),
             armed: Vec::new(),
             unserved: BTreeMap::new(),
+            watch_dropped_at: Time::default(),
             meddled: false,
             clock_jumped: false,
             invariants: systems.iter().flat_map(|system| system.invariants.clone()).collect(),
@@ -228,7 +231,7 @@ impl World {
     }
 
     fn healed_at(&self) -> Time {
-        self.unserved.values().map(|(_, until)| *until).max().unwrap_or_default()
+        self.unserved.values().map(|(_, until)| *until).fold(self.watch_dropped_at, Time::max)
     }
 
     fn next_turn(&self) -> Option<(Time, Turn)> {

@@ -63,7 +63,10 @@ impl World {
             Fault::Refuse { .. } | Fault::LoseReply { .. } | Fault::LandLate { .. } => self.armed.push(fault.clone()),
             Fault::LagWatch { kind, seconds } => self.stall(kind, after(seconds), false),
             Fault::Relist { kind, seconds } => self.stall(kind, after(seconds), true),
-            Fault::DropWatch { kind } => self.fail_watches(kind, |_| ApiError::no_reply("the connection was reset")),
+            Fault::DropWatch { kind } => {
+                self.watch_dropped_at = now;
+                self.fail_watches(kind, |_| ApiError::no_reply("the connection was reset"));
+            }
             Fault::Unserve { kind, code, seconds } => {
                 self.unserved.insert(kind.clone(), (*code, after(seconds)));
                 self.schedule(after(seconds), Pending::Recovery);

@@ -98,15 +98,25 @@ impl Hold {
 
     /// Whether the objects are out of reach for good: their CRD is gone, or the operator's rights are.
     pub(super) fn has_lapsed(&self) -> bool {
-        (self.is_forbidden() || self.is_not_served())
-            && self.failure.as_ref().is_some_and(|failure| failure.latest - failure.since >= LAPSED_AFTER)
+        (self.is_forbidden() || self.is_not_served()) && self.failure.as_deref().is_some_and(has_lasted)
     }
+}
+
+/// Counts only errors like the latest: a server that is back from an outage may briefly not know a kind, or a right.
+fn has_lasted(failure: &Failure) -> bool {
+    failure.latest - failure.alike_since >= LAPSED_AFTER
 }
 
 impl From<Unavailable> for Hold {
     fn from(unavailable: Unavailable) -> Self {
         let failure = unavailable.failure.clone();
-        let grade = if failure.as_deref().is_some_and(Failure::is_standing) { Grade::Failed } else { Grade::Passing };
+        // Watches come back one by one after an outage, and no request has failed for that.
+        let is_lasting = |failure: &Failure| match failure.error.code {
+            0 => false,
+            403 | 404 => failure.is_standing() && failure.alike_since < failure.latest,
+            _ => has_lasted(failure),
+        };
+        let grade = if failure.as_deref().is_some_and(is_lasting) { Grade::Failed } else { Grade::Passing };
         Self { grade, wait: Box::new(unavailable.into()), failure }
     }
 }

@@ -3,7 +3,7 @@
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{Asked, View, claims, is_true, kind_of};
+use super::reading::{Asked, View, claimant_namespace, claims, is_true, kind_of};
 use crate::check::{Invariant, Rest, Verdict, require};
 
 #[derive(Clone)]
@@ -15,7 +15,7 @@ impl Invariant for AtRest {
         require(!rest.engine.sources().any(is_watched), "PackageManifests are never watched")?;
         let (view, watched) = (View::True(rest.server), rest.facts().watched_namespaces(&rest.facts().namespace));
         let watches = |namespace: &str| watched.iter().any(|it| it.is_empty() || it == namespace);
-        let mut asked = view.asked();
+        let mut asked = view.asked("");
         asked.retain(|it| watches(it.request.namespace()));
         for it in &asked {
             let about = |violation: crate::check::Violation| {
@@ -24,7 +24,7 @@ impl Invariant for AtRest {
             running_is_true(view, it).map_err(about)?;
             wants_are_met(view, it).map_err(about)?;
         }
-        copies_equal_sources(view, &asked)?;
+        copies_equal_sources(view, &watches)?;
         // An operand can be held for ever if a meddler takes its operator away, and a release with it.
         let is_held = rest.server.objects().any(|it| it.is_terminating() && is_true(it, CONTROL_LABEL));
         if is_held || !rest.timers_ran_out {
@@ -33,11 +33,12 @@ impl Invariant for AtRest {
         for subscription in
             view.all(&SUBSCRIPTION).iter().filter(|it| watches(it.namespace()) && it.label(CONTROL_LABEL).is_some())
         {
-            for (prefix, _) in
-                claims(subscription).filter(|(prefix, _)| watches(prefix.split('.').next().unwrap_or_default()))
-            {
-                require(asked.iter().any(|it| it.holds(prefix)), "no claim outlasts its want")
-                    .map_err(|it| it.about(prefix))?;
+            for (prefix, _) in claims(subscription).filter(|(prefix, _)| watches(claimant_namespace(prefix))) {
+                require(
+                    view.asked(claimant_namespace(prefix)).iter().any(|it| it.holds(prefix)),
+                    "no claim outlasts its want",
+                )
+                .map_err(|it| it.about(prefix))?;
             }
         }
         let is_ours = |it: &Object| it.has_finalizer(REQUEST_FINALIZER) || it.has_finalizer(BIND_INFO_FINALIZER);
@@ -45,10 +46,8 @@ impl Invariant for AtRest {
         stuck.map_or(Ok(()), |it| {
             require(false, "every deleted request and BindInfo disappears").map_err(|v| v.about(it.key()))
         })?;
-        let mut requests: Vec<&Object> = asked.iter().map(|it| it.request).collect();
-        requests.dedup_by_key(|request| request.key());
-        requests.into_iter().try_for_each(|request| {
-            let own: Vec<&Asked<'_>> = asked.iter().filter(|it| it.request.key() == request.key()).collect();
+        asked.chunk_by(|a, b| a.request.key() == b.request.key()).try_for_each(|own| {
+            let request = own[0].request;
             let is_satisfiable = !has_failed(request)
                 && own.iter().any(|it| it.is_allowed())
                 && own.iter().all(|it| it.entry.is_some() && (!it.is_allowed() || is_up_to_us(view, it)));
@@ -88,10 +87,12 @@ fn running_is_true(view: View<'_>, asked: &Asked<'_>) -> Verdict {
     require(operands.iter().all(|key| view.get(key).is_some()), rule)?;
     let is_instance = |it: &&Object| {
         let name = asked.item["instanceName"].as_str();
-        it.namespace() == request.namespace()
-            && name.map_or(it.name().starts_with(request.name()), |name| it.name() == name)
+        name.map_or(it.name().starts_with(request.name()), |name| it.name() == name)
     };
-    require(asked.item["kind"].is_empty() || view.all(&kind_of(asked.item)).iter().any(is_instance), rule)
+    require(
+        asked.item["kind"].is_empty() || view.within(&kind_of(asked.item), request.namespace()).iter().any(is_instance),
+        rule,
+    )
 }
 
 fn wants_are_met(view: View<'_>, asked: &Asked<'_>) -> Verdict {
@@ -99,17 +100,16 @@ fn wants_are_met(view: View<'_>, asked: &Asked<'_>) -> Verdict {
         return Ok(());
     }
     let found = view.subscriptions_of(asked);
-    let is_claimed =
-        |it: &&Object| it.label(CONTROL_LABEL).is_none() || claims(it).any(|(prefix, _)| asked.holds(prefix));
+    let is_claimed = |it: &&Object| it.label(CONTROL_LABEL).is_none() || asked.has_claim_on(it);
     require(found.iter().all(is_claimed) && (asked.is_no_op() || !found.is_empty()), "every want has its claim")
 }
 
-fn copies_equal_sources(view: View<'_>, asked: &[Asked<'_>]) -> Verdict {
+fn copies_equal_sources(view: View<'_>, watches: &dyn Fn(&str) -> bool) -> Verdict {
     let mut infos = view.all(&BIND_INFO);
     infos.retain(|info| !info.is_terminating() && info["status"]["phase"] != "Failed");
     let data = [kinds::SECRET, kinds::CONFIG_MAP].map(|kind| view.all(&kind)).concat();
-    for copy in data.iter().filter(|it| it.label(ROLE_LABEL) == Some("copy")) {
-        let wants = asked.iter().filter(|it| it.is_allowed() && !has_failed(it.request));
+    for copy in data.iter().filter(|it| it.label(ROLE_LABEL) == Some("copy") && watches(it.namespace())) {
+        let wants = view.wants(copy.namespace()).filter(|it| !has_failed(it.request));
         let mut sources = wants.flat_map(|want| want.sources_of(copy.key(), &infos)).filter_map(|key| view.get(&key));
         let is_equal =
             sources.all(|source| ["data", "binaryData"].iter().all(|it| source[*it].fields() == copy[*it].fields()));

@@ -1,13 +1,13 @@
 //! What each write of the operands controller must satisfy, by what it had observed. That crashes and stale events
 //! change nothing in the end is checked by the search itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{Asked, View, claims, is_claim_of, is_true, or};
+use super::reading::{Asked, View, claimant_namespace, claims, claims_from, is_claim_of, is_true, or};
 use crate::api::{ApiServer, Change};
 use crate::check::{Decided, Invariant, Verdict, require};
 
@@ -16,10 +16,21 @@ const DATA_KINDS: [Kind; 2] = [kinds::SECRET, kinds::CONFIG_MAP];
 /// A shorter value could be any word.
 const SHORTEST_SECRET: usize = 8;
 
-#[derive(Clone)]
-pub(super) struct Writes;
+#[derive(Clone, Default)]
+pub(super) struct Writes {
+    /// Every value that a Secret has had, both encoded and decoded.
+    secrets: BTreeSet<String>,
+}
 
 impl Invariant for Writes {
+    fn changed(&mut self, change: &Change) {
+        let secret = change.new.iter().filter(|it| *it.kind() == kinds::SECRET);
+        let stored = secret.flat_map(|secret| secret["data"].fields()).map(|(_, it)| it.str());
+        let decoded = |stored: &str| String::from_utf8(BASE64_STANDARD.decode(stored).ok()?).ok();
+        let values = stored.flat_map(|stored| [Some(stored.to_owned()), decoded(stored)]).flatten();
+        self.secrets.extend(values.filter(|value| value.len() >= SHORTEST_SECRET));
+    }
+
     fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
         if decided.event.controller != "operands" || decided.write.verb() == Verb::UpdateStatus {
             return Ok(());
@@ -37,19 +48,16 @@ impl Invariant for Writes {
         }
     }
 
-    fn landed(&mut self, change: &Change, server: &ApiServer) -> Verdict {
+    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
         let object = change.object();
         let public = match object.kind() {
             kind if *kind == kinds::EVENT => &object["message"],
             kind if OWN_KINDS.contains(kind) => &object["status"],
             _ => return Ok(()),
         };
-        let stored = server.list(&kinds::SECRET, "").flat_map(|secret| secret["data"].fields()).map(|(_, it)| it.str());
-        let decoded = |stored: &str| String::from_utf8(BASE64_STANDARD.decode(stored).ok()?).ok();
-        let mut values = stored.flat_map(|stored| [Some(stored.to_owned()), decoded(stored)]).flatten().peekable();
-        let text = values.peek().map(|_| public.to_string()).unwrap_or_default();
+        let text = if self.secrets.is_empty() { String::new() } else { public.to_string() };
         require(
-            !values.any(|value| value.len() >= SHORTEST_SECRET && text.contains(&value)),
+            !self.secrets.iter().any(|value| text.contains(value)),
             "no Secret value appears in a status or an Event",
         )
     }
@@ -106,17 +114,26 @@ fn deletion(view: View<'_>, old: &Object) -> Verdict {
         Some(it) => want.install_namespace() == it.namespace() && *want.field("packageName") == it["spec"]["name"],
         None => *old.kind() != kinds::JOB && view.described_by(&want).concat().contains(old.key()),
     };
-    require(!view.wants().any(needs_it), "nothing that is wanted is deleted")?;
+    let could_be_wanted = subscription.is_some() || could_be_shared(view, old.key());
+    require(!(could_be_wanted && view.wants("").any(needs_it)), "nothing that is wanted is deleted")?;
     let Some(subscription) = subscription.filter(|_| *old.kind() == CSV) else { return Ok(()) };
     require(is_true(subscription, CONTROL_LABEL), "only what is owned or adopted is written")?;
     require(!has_operands_left(view, subscription, old), "an operator outlives its operands")
+}
+
+/// Whether any config could describe this object. If none could, the requests of other namespaces do not bear on it.
+fn could_be_shared(view: View<'_>, key: &Key) -> bool {
+    view.all(&CONFIG).iter().any(|config| {
+        let mut resources = config["spec"]["services"].items().iter().flat_map(|it| it["resources"].items());
+        config.namespace() == key.namespace || resources.any(|it| it["name"] == key.name.as_str())
+    })
 }
 
 fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> bool {
     let is_left = |key: &Key| {
         let is_readable = !matches!(view, View::Observed(engine) if engine.unsynced().any(|(it, _)| it.covers(key)));
         let is_wanted = || {
-            view.wants()
+            view.wants("")
                 .any(|want| view.described_by(&want)[0].contains(key) || want.item["instanceName"] == key.name.as_str())
         };
         let is_ours = view.get(key).is_some_and(|it| is_true(it, CONTROL_LABEL) && !is_true(it, KEEP_LABEL));
@@ -130,7 +147,10 @@ fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> boo
             return false;
         };
         let operand = prefix.rsplit('.').next().unwrap_or_default();
-        let requests = view.all(&REQUEST).into_iter().filter(|request| is_claim_of(prefix, request, operand));
+        let requests = view
+            .within(&REQUEST, claimant_namespace(prefix))
+            .into_iter()
+            .filter(|request| is_claim_of(prefix, request, operand));
         let instances = requests.flat_map(|request| {
             let listed = request["status"]["members"].find("name", operand).map(|it| it["operandCRList"].items());
             listed
@@ -148,8 +168,8 @@ fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> boo
 
 /// Claims, operands and copies are made only for requests that may have them, and hold their finalizer.
 fn gains(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
-    let is_backed = |rule: &str, backs: &dyn Fn(&Asked<'_>) -> bool| {
-        let backers: Vec<Asked<'_>> = view.wants().filter(backs).collect();
+    let is_backed = |rule: &str, namespace: &str, backs: &dyn Fn(&Asked<'_>) -> bool| {
+        let backers: Vec<Asked<'_>> = view.wants(namespace).filter(backs).collect();
         require(!backers.is_empty(), rule)?;
         require(
             backers.iter().any(|it| it.request.has_finalizer(REQUEST_FINALIZER)),
@@ -158,19 +178,20 @@ fn gains(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
     };
     let in_scope = "only a request that may use an entry gains a claim or an operand";
     if *new.kind() == SUBSCRIPTION {
-        let mut gained =
-            claims(new).filter(|(prefix, _)| !old.is_some_and(|old| claims(old).any(|it| it.0 == *prefix)));
-        gained.try_for_each(|(prefix, _)| is_backed(in_scope, &|want| want.holds(prefix)))
+        let mut gained = claims(new).filter(|(prefix, _)| {
+            !old.is_some_and(|old| claims_from(old, claimant_namespace(prefix)).any(|it| it == *prefix))
+        });
+        gained.try_for_each(|(prefix, _)| is_backed(in_scope, claimant_namespace(prefix), &|want| want.holds(prefix)))
     } else if is_copy(new) && old.is_none_or(|old| content(old) != content(new)) {
         let infos = view.all(&BIND_INFO);
         let is_source = |key: &Key| {
             view.get(key).is_some_and(|source| content(source).map(Json::fields) == content(new).map(Json::fields))
         };
-        is_backed("a binding goes only where its key allows", &|want| {
+        is_backed("a binding goes only where its key allows", new.namespace(), &|want| {
             want.sources_of(new.key(), &infos).iter().any(is_source)
         })
     } else if old.is_none() && *new.kind() != OPERATOR_GROUP {
-        is_backed(in_scope, &|want| {
+        is_backed(in_scope, if could_be_shared(view, new.key()) { "" } else { new.namespace() }, &|want| {
             let is_instance = want.item["kind"] == new.kind().name() && want.request.namespace() == new.namespace();
             is_instance || view.described_by(want).concat().contains(new.key())
         })
@@ -208,13 +229,13 @@ fn finalizer(view: View<'_>, old: &Object, new: &Object) -> Verdict {
     let operands: Vec<&str> = items.chain(old["status"]["members"].items()).map(|it| it["name"].str()).collect();
     let is_held = |prefix: &str| {
         operands.iter().any(|operand| is_claim_of(prefix, old, operand))
-            && !view.asked().iter().any(|other| other.holds(prefix))
+            && !view.asked(old.namespace()).iter().any(|other| other.holds(prefix))
     };
     let is_readable = |it: &&Object| !matches!(view, View::Observed(engine) if engine.unsynced().any(|(source, failure)| source.covers(it.key()) && failure.is_some_and(Failure::is_standing)));
     let mut managed =
         view.all(&SUBSCRIPTION).into_iter().filter(|it| it.label(CONTROL_LABEL).is_some()).filter(is_readable);
     require(
-        !managed.any(|it| claims(it).any(|(prefix, _)| is_held(prefix))),
+        !managed.any(|it| claims_from(it, old.namespace()).any(is_held)),
         "a request keeps its finalizer while it has a claim",
     )
 }
@@ -228,9 +249,12 @@ pub(super) struct NoChurn {
 
 impl Invariant for NoChurn {
     fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
-        let descriptions = || {
-            let described =
-                [&OWN_KINDS[..], &[CSV]].concat().into_iter().flat_map(|kind| decided.engine.cached_in(&kind, ""));
+        let descriptions = |object: &Object| {
+            // Only the requests of its own namespace have a say in a copy or an instance.
+            let is_local = object.owners().iter().any(|owner| owner["kind"] == REQUEST.name());
+            let scope = |kind: &Kind| if is_local && *kind == REQUEST { object.namespace() } else { "" };
+            let kinds = [&OWN_KINDS[..], &[CSV]].concat();
+            let described = kinds.iter().flat_map(|kind| decided.engine.cached_in(kind, scope(kind)));
             described
                 .map(|it| format!("{} {} {}", it.uid(), it.generation(), it.finalizers().count()).into())
                 .collect::<Vec<Text>>()
@@ -238,7 +262,7 @@ impl Invariant for NoChurn {
         match (decided.write.before(), &decided.after) {
             _ if decided.event.controller != "operands" => Ok(()),
             (Some(old), None) => {
-                self.deleted.insert(old.key().clone(), (old.clone(), descriptions()));
+                self.deleted.insert(old.key().clone(), (old.clone(), descriptions(old)));
                 Ok(())
             }
             (None, Some(new)) => {
@@ -246,8 +270,10 @@ impl Invariant for NoChurn {
                 let is_same = |old: &Object| {
                     old.annotation(HASH_ANNOTATION) == new.annotation(HASH_ANNOTATION) && old["type"] == new["type"]
                 };
-                let repeats =
-                    self.deleted.remove(new.key()).is_some_and(|(old, then)| is_same(&old) && then == descriptions());
+                let repeats = self
+                    .deleted
+                    .remove(new.key())
+                    .is_some_and(|(old, then)| is_same(&old) && then == descriptions(&old));
                 require(!repeats, "nothing is recreated while its description is unchanged")
             }
             _ => Ok(()),

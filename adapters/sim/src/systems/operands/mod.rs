@@ -25,7 +25,7 @@ pub(super) fn system() -> System {
         objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
         actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
         invariants: vec![
-            Box::new(invariants::Writes),
+            Box::<invariants::Writes>::default(),
             Box::<invariants::NoChurn>::default(),
             Box::new(at_rest::AtRest),
         ],

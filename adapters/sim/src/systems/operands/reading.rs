@@ -45,8 +45,23 @@ pub(super) fn examples(csv: &Object) -> &[Json] {
 
 /// The prefix and channel of each claim.
 pub(super) fn claims(subscription: &Json) -> impl Iterator<Item = (&str, &str)> {
-    let annotations = subscription["metadata"]["annotations"].fields().iter().filter(|(_, value)| *value != "true");
-    annotations.filter_map(|(key, value)| Some((key.strip_suffix("/request")?, value.str())))
+    let annotations = subscription["metadata"]["annotations"].fields().iter();
+    annotations.filter_map(|(key, value)| Some((as_claim(key, value)?, value.str())))
+}
+
+/// The prefixes of those claims that come from one namespace.
+pub(super) fn claims_from<'a>(subscription: &'a Json, namespace: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let (annotations, start) = (subscription["metadata"]["annotations"].fields(), format!("{namespace}."));
+    let following = annotations[annotations.partition_point(|(key, _)| key.as_str() < start.as_str())..].iter();
+    following.take_while(move |(key, _)| key.starts_with(&start)).filter_map(|(key, value)| as_claim(key, value))
+}
+
+fn as_claim<'a>(key: &'a str, value: &Json) -> Option<&'a str> {
+    key.strip_suffix("/request").filter(|_| *value != "true")
+}
+
+pub(super) fn claimant_namespace(prefix: &str) -> &str {
+    prefix.split('.').next().unwrap_or_default()
 }
 
 /// Whether a claim is that of this request on this operand. A name that is no valid key is hashed.
@@ -66,16 +81,20 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn all(self, kind: &Kind) -> Vec<&'a Object> {
+        self.within(kind, "")
+    }
+
+    pub(super) fn within(self, kind: &Kind, namespace: &str) -> Vec<&'a Object> {
         match self {
-            Self::Observed(engine) => engine.cached_in(kind, ""),
-            Self::True(server) => server.list(kind, "").collect(),
+            Self::Observed(engine) => engine.cached_in(kind, namespace),
+            Self::True(server) => server.list(kind, namespace).collect(),
         }
     }
 
-    /// What live requests name.
-    pub(super) fn asked(self) -> Vec<Asked<'a>> {
+    /// What the live requests of a namespace name, or of all if it is empty.
+    pub(super) fn asked(self, namespace: &str) -> Vec<Asked<'a>> {
         let mut asked = Vec::new();
-        for request in self.all(&REQUEST).into_iter().filter(|request| !request.is_terminating()) {
+        for request in self.within(&REQUEST, namespace).into_iter().filter(|request| !request.is_terminating()) {
             for block in request["spec"]["requests"].items() {
                 let registry =
                     REGISTRY.key(or(&block["registryNamespace"], request.namespace()), block["registry"].text());
@@ -89,8 +108,8 @@ impl<'a> View<'a> {
         asked
     }
 
-    pub(super) fn wants(self) -> impl Iterator<Item = Asked<'a>> {
-        self.asked().into_iter().filter(Asked::is_allowed)
+    pub(super) fn wants(self, namespace: &str) -> impl Iterator<Item = Asked<'a>> + use<'a> {
+        self.asked(namespace).into_iter().filter(Asked::is_allowed)
     }
 
     /// The Subscriptions of an operand: those in its entry's namespaces, or else those that it claims.
@@ -99,7 +118,7 @@ impl<'a> View<'a> {
         let is_named = |it: &Object| it["spec"]["name"] == *asked.field("packageName") || it.name() == asked.operand();
         let (at_home, mut elsewhere): (Vec<_>, _) =
             self.all(&SUBSCRIPTION).into_iter().filter(|it| is_named(it)).partition(|it| is_at_home(it));
-        elsewhere.retain(|it| claims(it).any(|(prefix, _)| asked.holds(prefix)));
+        elsewhere.retain(|it| asked.has_claim_on(it));
         if at_home.is_empty() { elsewhere } else { at_home }
     }
 
@@ -167,6 +186,10 @@ impl<'a> Asked<'a> {
 
     pub(super) fn holds(&self, prefix: &str) -> bool {
         is_claim_of(prefix, self.request, self.operand())
+    }
+
+    pub(super) fn has_claim_on(&self, subscription: &Object) -> bool {
+        claims_from(subscription, self.request.namespace()).any(|prefix| self.holds(prefix))
     }
 
     /// The sources that may be copied to an object of this key on this want's account.

@@ -86,7 +86,8 @@ fn sync<'a>(scene: Scene<'a>, info: &Object, targets: &Targets<'a>, progress: &m
     for object in labelled {
         match copy::is_copy(object) {
             true if targets.copies.contains_key(object.key()) => restart::restart_users(scene, object, progress),
-            true if targets.is_frozen(object) => {}
+            // Requests that cannot be read may still need their copies.
+            true if targets.is_frozen(object) || scene.covering(&REQUEST, object.namespace()).is_err() => {}
             false if targets.sources.contains(object.key()) || !targets.frozen.is_empty() => {}
             _ => copy::give_up(scene, info, object, progress),
         }

@@ -94,7 +94,13 @@ pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json) ->
     for (scope, csvs) in scene.everywhere(&CSV)? {
         let named = Source { indexes: Vec::new(), ..sources::of(&CSV, scope) }.named(name).metadata();
         let ask = Question::List(named).on(condition["lastTransitionTime"].text());
-        let listed = scene.observed.answer(&ask).and_then(|answer| answer.result.as_ref().ok());
+        let listed = match scene.observed.answer(&ask).map(|answer| &answer.result) {
+            // A watch outlives the right to it, so a namespace that has lost its Roles can still look readable.
+            Some(Err(failure)) if Hold::refused(&CSV.key(scope, name), "list", failure, false).is_forbidden() => {
+                continue;
+            }
+            answer => answer.and_then(|result| result.as_ref().ok()),
+        };
         let cached = listed.into_iter().flat_map(Reply::objects).filter_map(|csv| csvs.get(csv.namespace(), name));
         for csv in cached.filter(|csv| is_stray(csv)) {
             let ask = Question::List(Source::within(SUBSCRIPTION, csv.namespace())).on(csv.uid());
