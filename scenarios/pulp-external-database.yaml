@@ -15,6 +15,9 @@ objects:
       file_storage_size: 2Gi
 
 steps:
+  - expect:
+      Pulp pulp/repo: {status: {conditions: [{type: Pulp-Operator-Finished-Execution, status: "True"}]}}
+
   # Nothing changes until the Secret exists.
   - patch:
       Pulp pulp/repo: {spec: {database: {external_db_secret: external}}}

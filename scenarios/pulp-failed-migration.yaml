@@ -15,6 +15,9 @@ objects:
       file_storage_size: 2Gi
 
 steps:
+  - expect:
+      Pulp pulp/repo: {status: {conditions: [{type: Pulp-Operator-Finished-Execution, status: "True"}]}}
+
   - break: migration
   - patch:
       Pulp pulp/repo: {spec: {image_version: "3.81", image_web_version: "3.81"}}

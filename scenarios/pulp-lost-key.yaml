@@ -21,6 +21,9 @@ objects:
       db_fields_encryption_secret: repo-db-fields-encryption
 
 steps:
+  - expect:
+      Pulp pulp/repo: {status: {conditions: [{type: Pulp-Operator-Finished-Execution, status: "True"}]}}
+
   # A new key could not read the stored rows, so none is made, and the pods keep running with the one they have.
   - delete: Secret pulp/repo-db-fields-encryption
   - expect:

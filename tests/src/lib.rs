@@ -14,8 +14,8 @@ pub use plane::{ControlPlane, Process, assert_plays_alike_for_real, eventually, 
 pub use planted::{Bug, assert_caught, edit_actions};
 pub use properties::check_property;
 pub use stories::{
-    assert_survives_faults, decisions, end_state, object, play, scenario, shipped_scenario, shipped_scenarios, story,
-    writes,
+    assert_survives, assert_survives_faults, decisions, end_state, object, play, scenario, shipped_scenario,
+    shipped_scenarios, story, writes,
 };
 
 /// The root of the checkout.

@@ -55,10 +55,14 @@ pub fn story(text: &str) -> Outcome {
 /// Fails unless the scenario survives every single fault and this many random mixes.
 #[track_caller]
 pub fn assert_survives_faults(scenario: &Scenario, mixes: u64) {
+    assert_survives(scenario, &Search { single_faults: true, seeds: 1..1 + mixes });
+}
+
+/// Fails unless the scenario survives this search.
+#[track_caller]
+pub fn assert_survives(scenario: &Scenario, search: &Search) {
     let explorer = Explorer::new(scenario);
-    if let Some(finding) =
-        explorer.explore(&Search { single_faults: true, seeds: 1..1 + mixes }, &|| ()).findings.first()
-    {
+    if let Some(finding) = explorer.explore(search, &|| ()).findings.first() {
         panic!("{}\n{}: {}", timeline(&explorer.replay(&finding.choices).0), scenario.title, finding.violation);
     }
 }

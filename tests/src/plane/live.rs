@@ -8,7 +8,7 @@ use evenkeel_core::engine::{Engine, Output, Request, WatchEvent, WatchId};
 use evenkeel_core::prelude::*;
 use evenkeel_kube::Update;
 use evenkeel_sim::actors::{Cast, Cluster, Stage};
-use evenkeel_sim::api::{Admission, Change, KindRules};
+use evenkeel_sim::api::{Admission, ApiServer, Change, KindRules};
 use evenkeel_sim::check::EndState;
 use evenkeel_sim::scenario::{Deed, Scenario, Step};
 use tokio::task::JoinHandle;
@@ -54,6 +54,13 @@ struct Admitted<'a> {
 impl Cluster for Admitted<'_> {
     fn execute(&mut self, call: &Call, _: &str) -> Result<Reply, ApiError> {
         let (plane, now) = (self.plane, self.now);
+        if let Call::Generate(secret, _) = call {
+            // The simulator draws the values, so that both runs end with the same.
+            let mut model = ApiServer::default();
+            model.restore(&Object::named(kinds::NAMESPACE.cluster_key(secret.namespace()), Json::Null));
+            let data = model.execute(call, now)?.object().map(|filled| filled["data"].clone()).unwrap_or_default();
+            return plane.call(&Call::Create(secret.edited(|json| json["data"] = data)));
+        }
         let Some(rules) = plane.kinds.rules(call.kind()).ok().filter(|rules| rules.custom) else {
             return plane.call(call);
         };

@@ -110,7 +110,7 @@ fn visit_objects(json: &mut Json, visit: &mut dyn FnMut(&mut Json)) {
 
 /// Both servers.
 pub(crate) struct Lockstep {
-    plane: ControlPlane,
+    pub(crate) plane: ControlPlane,
     model: ApiServer,
     watches: Vec<(Source, Receiver<Update>)>,
     /// Takes out of each object what one server makes up by chance, such as a cluster IP.

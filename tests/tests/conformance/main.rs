@@ -1,5 +1,6 @@
 //! The simulator's API server and collectors, held to the real ones.
 
+mod builtin;
 mod deletion;
 mod lockstep;
 mod requests;

@@ -1,4 +1,5 @@
-use evenkeel_tests::{ControlPlane, Process, evenkeel_operator, eventually};
+use evenkeel_sim::api::KindRules;
+use evenkeel_tests::{ControlPlane, Process, assert_plays_alike_for_real, evenkeel_operator, eventually, program};
 
 use super::*;
 
@@ -7,7 +8,7 @@ fn start(plane: &ControlPlane) -> Process {
 }
 
 /// Reports every workload as rolled out and every Job as complete, until the Pulp has finished.
-fn run_pods_until_finished(plane: &ControlPlane, name: &str) -> Object {
+fn run_pods_until_finished(plane: &ControlPlane, key: &Key) -> Object {
     eventually(|| {
         plane.act(|stage| {
             let now = timestamp(stage.now);
@@ -27,7 +28,7 @@ fn run_pods_until_finished(plane: &ControlPlane, name: &str) -> Object {
                     stage.perform(Action::update_status(&object, "", |status| status.merge(&done)));
                 }
             }
-            let pulp = stage.get(&PULP.key("pulp", name)).unwrap();
+            let pulp = stage.get(key).unwrap();
             let is_finished = pulp["status"]["conditions"].items().iter().any(|condition| {
                 condition["reason"] == "OperatorFinishedExecution"
                     && condition["observedGeneration"].as_i64() == Some(pulp.generation())
@@ -49,7 +50,7 @@ fn the_operator_installs_restarts_in_silence_and_upgrades_under_its_own_crd_and_
         json!({"cache": {"redis_storage_class": "standard"}, "web": {}, "ingress_type": "nodeport", "api": block});
     plane.steps(&apply(pulp(spec)));
     let mut operator = start(&plane);
-    assert!(run_pods_until_finished(&plane, "repo").condition_is_true(FINISHED));
+    assert!(run_pods_until_finished(&plane, &PULP.key("pulp", "repo")).condition_is_true(FINISHED));
     plane.steps("- expect: {Deployment pulp/*: 5, Role pulp/repo: present, Event pulp/*: present}");
     let table = plane.kubectl(&["get", "pulps", "--namespace", "pulp"]);
     assert!(table.contains("pulp-minimal:3.80") && table.contains("OperatorFinishedExecution"), "{table}");
@@ -65,6 +66,56 @@ fn the_operator_installs_restarts_in_silence_and_upgrades_under_its_own_crd_and_
     plane.steps(
         "- patch: {Pulp pulp/repo: {spec: {image_version: '3.81', image_web_version: '3.81', api: null, cache: null}}}",
     );
-    assert_eq!(run_pods_until_finished(&plane, "repo")["status"]["image"], "quay.io/pulp/pulp-minimal:3.81");
+    assert_eq!(
+        run_pods_until_finished(&plane, &PULP.key("pulp", "repo"))["status"]["image"],
+        "quay.io/pulp/pulp-minimal:3.81"
+    );
     plane.steps("- expect: {Deployment pulp/*: 4, PodDisruptionBudget pulp/*: 0, HorizontalPodAutoscaler pulp/*: 0}");
+}
+
+#[test]
+fn a_v1beta2_pulp_and_a_galaxy_one_finish_with_no_storage_given() {
+    const BETA: Kind = Kind::new("repo-manager.pulpproject.org", "v1beta2", "Pulp");
+    let (Some(python), Some(mut plane)) = (program("python3"), ControlPlane::start()) else { return };
+    plane.define([KindRules::custom(BETA).with_status()]);
+    let _operator = start(&plane);
+    let inline = json!({"api_root": "/x/", "sizes": [1, true, null], "pair": "(1, 2)", "quote": "\""});
+    let galaxy = json!({"deployment_type": "galaxy", "deploy_ee_defaults": true});
+    let [plain, galaxy] =
+        [("plain", json!({"pulp_settings": inline, "content": {}})), ("galaxy", galaxy)].map(|(name, spec)| {
+            let pulp = Object::named(BETA.key("pulp", name), json!({"spec": spec}));
+            plane.call(&Call::Create(pulp.clone())).unwrap();
+            run_pods_until_finished(&plane, pulp.key())
+        });
+    assert!(plain.condition_is_true(FINISHED) && galaxy.condition_is_true("Galaxy-Operator-Finished-Execution"));
+    plane.steps(
+        "
+- expect:
+    Deployment pulp/plain-content: {spec: {replicas: 2}}
+    Deployment pulp/plain-worker: {spec: {replicas: 0}}
+    Deployment pulp/galaxy-api: {metadata: {labels: {app: pulp-api, app.kubernetes.io/name: galaxy-api}}}
+    CronJob pulp/galaxy-ee-defaults: present
+    ConfigMap pulp/ee-default-images: present",
+    );
+    let get = |kind: Kind, name| plane.act(|stage| stage.get(&kind.key("pulp", name))).unwrap();
+    let scratch = |workload: Object| {
+        let volumes = workload["spec"]["template"]["spec"]["volumes"].items().iter();
+        volumes.filter(|volume| volume["emptyDir"].is_object()).map(|volume| volume["name"].text()).collect::<Vec<_>>()
+    };
+    assert_eq!(scratch(get(kinds::STATEFUL_SET, "plain-database")), ["plain-postgres"]);
+    assert_eq!(scratch(get(kinds::DEPLOYMENT, "plain-api")), ["tmp-file-storage", "assets-file-storage"]);
+    let settings = settings::evaluate(&python, &get(kinds::SECRET, "plain-server"));
+    let inline: Json = ["API_ROOT", "SIZES", "PAIR", "QUOTE"].iter().map(|name| settings[*name].clone()).collect();
+    assert_eq!(inline, json!(["/x/", [1, true, null], [1, 2], "\""]));
+
+    // A new pod would have an empty database.
+    let patch = json!({"spec": {"database": {"postgres_image": "postgres:15"}}});
+    plane.call(&Call::Patch { key: plain.key().clone(), part: Part::Main, patch }).unwrap();
+    run_pods_until_finished(&plane, plain.key());
+    assert_eq!(get(kinds::STATEFUL_SET, "plain-database").generation(), 1);
+}
+
+#[test]
+fn shipped_scenarios_end_alike_on_a_real_control_plane() {
+    evenkeel_tests::shipped_scenarios("pulp-").iter().for_each(assert_plays_alike_for_real);
 }

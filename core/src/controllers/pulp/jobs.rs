@@ -32,6 +32,8 @@ struct Duty<'a> {
     is_done: bool,
     unfinished: Option<&'a Object>,
     newest: Option<&'a Object>,
+    /// When this process started the newest, by its own clock.
+    started_at: Option<Time>,
 }
 
 pub(crate) struct Schedule<'a> {
@@ -74,7 +76,8 @@ impl<'a> Duty<'a> {
             Some((job, None)) if has_failed(job) => false,
             _ => is_recorded && is_stated(site, &mirrored),
         };
-        Ok(Self { task, is_done: is_applied && unfinished.is_none(), input, mirrored, unfinished, newest })
+        let started_at = newest.and_then(|job| site.observed.attempt(job.key(), Verb::Create)).map(|start| start.at);
+        Ok(Self { task, is_done: is_applied && unfinished.is_none(), input, mirrored, unfinished, newest, started_at })
     }
 
     /// One whose input is a set of fields that the status repeats.
@@ -131,7 +134,9 @@ impl<'a> Duty<'a> {
             plan.actions.push(Action::wait_for(job.key().clone(), reason).advising(self.remedy(job)));
             let failed_at = job.condition("Failed").and_then(|failed| parse_time(&failed["lastTransitionTime"]));
             let delay = (FIRST_RETRY * (1 << (failures - 1).min(16))).min(LONGEST_RETRY);
-            if let Some(retry_at) = failed_at.map(|time| time + delay).filter(|time| site.now < *time) {
+            // If our clock is ahead of the cluster's, every failure looks long past.
+            let since = failed_at.max(self.started_at);
+            if let Some(retry_at) = since.map(|time| time + delay).filter(|time| site.now < *time) {
                 plan.actions.push(Action::wait_until(retry_at, format!("the {component} Job is tried again")));
                 return Ok(());
             }

@@ -72,7 +72,8 @@ pub(super) fn discover(plan: &mut Plan<'_>, area: Area, main: &Key, component: C
         return Ok(recorded);
     }
     let Some((pod, image)) = running.into_iter().next() else {
-        plan.gap(area, Weight::Rollout, &reason, "the plugins' paths are not known yet");
+        let lack = format!("no {} pod is running that could tell the plugins' paths", component.name());
+        plan.gap(area, Weight::Rollout, &reason, lack);
         let wait = Action::wait_for(site.workload_key(component), "only a running pod can tell the plugins' paths");
         plan.actions.push(wait.advising(format!("check that spec.{}.replicas is at least 1", component.name())));
         return Ok(None);

@@ -60,8 +60,11 @@ pub(super) fn deploy(plan: &mut Plan<'_>, component: Component, template: Option
         |deployment: &Json, name: &str| deployment["spec"]["template"]["metadata"]["annotations"][name].clone();
     if stands_in.is_some() {
         reason = "adopting it; its pods are as the spec asks, and keep running".into();
-    } else if live.is_some_and(|live| annotation(live, CONTENTS) != annotation(&desired, CONTENTS)) {
-        reason = "the files that its pods mount have changed, and only new pods see that".into();
+    } else if let Some(live) = live.filter(|live| annotation(live, CONTENTS) != annotation(&desired, CONTENTS)) {
+        reason = match annotation(live, CONTENTS).is_null() {
+            true => "its pods are the Go operator's, and the spec or a file that they mount has changed".into(),
+            false => "the files that its pods mount have changed, and only new pods see that".into(),
+        };
         desired = desired
             .edited(|json| json["spec"]["template"]["metadata"]["annotations"][RESTARTED_AT] = timestamp(site.now));
     }

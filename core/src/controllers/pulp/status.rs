@@ -42,6 +42,12 @@ fn current_verdict(pulp: &Object) -> Option<&Json> {
         .filter(|verdict| verdict["observedGeneration"].as_i64() == Some(pulp.generation()))
 }
 
+/// Whether the present generation has been finished at some time.
+fn has_finished(pulp: &Object) -> bool {
+    current_verdict(pulp)
+        .is_some_and(|earlier| earlier["status"] == "True" || earlier["message"].str().ends_with(AGAIN))
+}
+
 fn failure_notice(pulp: &Object, verdict: &Condition) -> Option<Notice> {
     let is_known = current_verdict(pulp).is_some_and(|earlier| earlier["reason"].str() == verdict.reason);
     (!is_known).then(|| Notice::warning(pulp, "Failed", verdict.message.clone()))
@@ -83,8 +89,7 @@ fn readiness(plan: &Plan<'_>, area: Area) -> Condition {
 /// The finished condition, and the Events that its change is worth.
 fn verdict(plan: &Plan<'_>, notes: &str) -> (Condition, Vec<Notice>) {
     let (pulp, earlier) = (plan.site.pulp, current_verdict(plan.site.pulp));
-    let has_finished =
-        earlier.is_some_and(|earlier| earlier["status"] == "True" || earlier["message"].str().ends_with(AGAIN));
+    let has_finished = has_finished(pulp);
     let again = if has_finished { AGAIN } else { "" };
     let (kind, mut notices) = (finished_type(pulp), Vec::new());
     let verdict = match heaviest(plan.gaps.iter()) {
@@ -139,7 +144,7 @@ pub(super) fn report(plan: &mut Plan<'_>) -> Vec<Action> {
         for area in AREAS {
             if applies(plan.site, area) {
                 let ready = readiness(plan, area);
-                if ready.status == Truth::True && is_being_created(pulp, area) {
+                if ready.status == Truth::True && is_being_created(pulp, area) && !has_finished(pulp) {
                     notices.push(Notice::normal(pulp, format!("{area:?}Ready"), ready.message.clone()));
                 }
                 ready.set_in(status, ConditionStyle::STANDARD, now);

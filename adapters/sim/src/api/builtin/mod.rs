@@ -26,7 +26,9 @@ pub(super) fn rules() -> Vec<KindRules> {
         plain(ROLE_BINDING).admitting(admit_role_binding),
         plain(SERVICE).with_status().admitting(services::admit_service),
         plain(PERSISTENT_VOLUME_CLAIM).with_status().admitting(storage::admit_claim),
-        plain(HORIZONTAL_POD_AUTOSCALER).with_status(),
+        plain(HORIZONTAL_POD_AUTOSCALER).with_status().admitting(|admission, new| {
+            begin_with(admission, new, json!({"currentMetrics": null, "desiredReplicas": 0}))
+        }),
         KindRules { generation: Generation::SpecAndAnnotations, ..controlled(DEPLOYMENT) }
             .admitting(workloads::admit_deployment),
         controlled(STATEFUL_SET).admitting(workloads::admit_stateful_set),
@@ -34,8 +36,11 @@ pub(super) fn rules() -> Vec<KindRules> {
         controlled(POD),
         controlled(JOB).admitting(workloads::admit_job),
         controlled(CRON_JOB).admitting(workloads::admit_cron_job),
-        controlled(INGRESS),
-        controlled(POD_DISRUPTION_BUDGET),
+        controlled(INGRESS).admitting(|admission, new| begin_with(admission, new, json!({"loadBalancer": {}}))),
+        controlled(POD_DISRUPTION_BUDGET).admitting(|admission, new| {
+            let counts = json!({"currentHealthy": 0, "desiredHealthy": 0, "disruptionsAllowed": 0, "expectedPods": 0});
+            begin_with(admission, new, counts)
+        }),
     ]
 }
 
@@ -45,6 +50,14 @@ fn admit_namespace(admission: &Admission<'_>, namespace: &mut Json) -> Result<()
         (None, _) => namespace.merge(&json!({"spec": {"finalizers": ["kubernetes"]}, "status": {"phase": "Active"}})),
         (Some(_), Part::Finalize) => {}
         (Some(old), _) => namespace["spec"] = old["spec"].clone(),
+    }
+    Ok(())
+}
+
+/// Gives a new object the status that an empty one is printed as.
+fn begin_with(admission: &Admission<'_>, object: &mut Json, status: Json) -> Result<(), ApiError> {
+    if admission.old.is_none() {
+        object["status"] = status;
     }
     Ok(())
 }

@@ -21,10 +21,12 @@ impl Invariant for Outcome {
             decided.engine.cached_in(&kind, pulp.namespace()).into_iter().filter(|object| is_owned_by(object, pulp))
         };
         let is_managed = pulp["spec"]["database"]["external_db_secret"].is_empty();
-        let mut workloads = own(kinds::DEPLOYMENT).chain(own(kinds::STATEFUL_SET).filter(|_| is_managed));
-        let has_rolled_out = workloads.all(|workload| has_rolled_out(workload, after));
+        let workloads = || own(kinds::DEPLOYMENT).chain(own(kinds::STATEFUL_SET).filter(|_| is_managed));
+        // Two watches may show one object at different times, and the decision rests on either.
+        let is_out = |key: &Key| workloads().any(|copy| copy.key() == key && has_rolled_out(copy, after));
+        let servers = ["api", "content", "worker"].map(|name| part(pulp, kinds::DEPLOYMENT, name));
         require(
-            has_rolled_out && own(kinds::DEPLOYMENT).filter(|deployment| runs_pulp(deployment)).count() == 3,
+            workloads().all(|workload| is_out(workload.key())) && servers.iter().all(is_out),
             "finished means that every workload has rolled out",
         )?;
         let is_waived =

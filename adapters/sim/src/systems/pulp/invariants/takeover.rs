@@ -17,11 +17,15 @@ pub(super) struct Takeover {
 impl Invariant for Takeover {
     fn changed(&mut self, change: &Change) {
         let object = change.object();
-        let is_report =
-            change.old.as_ref().zip(change.new.as_ref()).is_some_and(|(old, new)| old.same_apart_from_status(new));
-        if pods::is_restored(change) && object.annotation(SETTLED).is_some() {
+        if object.annotation(SETTLED).is_some() {
             self.settled.insert(object.key().clone());
-        } else if !(self.settled.is_empty() || is_report || [kinds::POD, kinds::EVENT].contains(object.kind())) {
+        }
+        // A settled Pulp has all that it refers to, so a new object is nothing to it.
+        let is_harmless = change
+            .old
+            .as_ref()
+            .is_none_or(|old| change.new.as_ref().is_some_and(|new| old.same_apart_from_status(new)));
+        if !(self.settled.is_empty() || is_harmless || [kinds::POD, kinds::EVENT].contains(object.kind())) {
             self.interference.insert(change.version);
         }
     }
