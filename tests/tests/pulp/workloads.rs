@@ -124,6 +124,14 @@ fn on_openshift_the_cluster_chooses_the_user_and_its_pull_secret_stays() {
 }
 
 #[test]
+fn the_account_is_bound_only_to_a_role_that_exists() {
+    let outage = "- fault: {refuse: {code: 500, kind: Role}}";
+    let writes = last_writes(&run(&[], &[outage, &apply(pulp(json!({}))), DONE]));
+    let place = |write: &str| writes.iter().position(|made| made == write).unwrap();
+    assert!(place("create Role pulp/repo") < place("create RoleBinding pulp/repo"));
+}
+
+#[test]
 fn telemetry_adds_a_sidecar_and_takes_everything_away_again() {
     let on = run(&[pulp(json!({"telemetry": {"enabled": true}}))], &[DONE]);
     assert_eq!(each(&pod(&on, "api")["containers"], "name"), ["api", "otel-collector-sidecar"]);

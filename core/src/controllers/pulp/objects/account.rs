@@ -29,17 +29,17 @@ pub(crate) fn converge(plan: &mut Plan<'_>) -> Step<bool> {
         ..PolicyRule::default()
     });
     let role = site.owned(key(kinds::ROLE), &labels("role"), fields! {"rules": Json::of(&rules)});
-    plan.ensure(Area::Api, role, "Pulp's pods need these rights")?;
+    let has_role = plan.ensure(Area::Api, role, "Pulp's pods need these rights")?.is_some();
 
     let role = RoleRef { api_group: kinds::ROLE.group().into(), kind: "Role".into(), name: site.name.into() };
     let role = site.find(&key(kinds::ROLE_BINDING))?.map_or_else(|| Json::of(&role), |live| live["roleRef"].clone());
     let subject = Subject { kind: "ServiceAccount".into(), name: site.name.into(), ..Subject::default() };
     let body = fields! {"roleRef": role, "subjects": [Json::of(&subject)]};
-    plan.ensure(
-        Area::Api,
-        site.owned(key(kinds::ROLE_BINDING), &labels("rolebinding"), body),
-        "the account gets its rights",
-    )?;
+    // The server refuses to bind a Role whose rights it cannot yet compare with ours.
+    if has_role {
+        let binding = site.owned(key(kinds::ROLE_BINDING), &labels("rolebinding"), body);
+        plan.ensure(Area::Api, binding, "the account gets its rights")?;
+    }
 
     let pull_secret = site.key(kinds::SECRET, site.named("redhat-operators-pull-secret"));
     if site.is_openshift && site.find(&pull_secret)?.is_none() {
