@@ -251,7 +251,11 @@ impl<'a> Play<'a> {
         } else if self.restless_for.is_multiple_of(1024)
             && self.restless_for > 10_000 + 200 * self.world.server().size()
         {
-            self.fail(Problem::Restless(most_written(&self.world)));
+            match self.world.has_rival_operator() {
+                // Two leaders with different views undo each other's writes. Rest is owed once one of them has gone.
+                true => self.restless_for = 0,
+                false => self.fail(Problem::Restless(most_written(&self.world))),
+            }
         }
         self.stage != Stage::Done
     }

@@ -96,6 +96,11 @@ impl World {
         }
     }
 
+    /// Whether a [`Fault::SecondOperator`] has yet to end.
+    pub(crate) fn has_rival_operator(&self) -> bool {
+        self.agenda.values().any(|pending| matches!(pending, Pending::Exit(_)))
+    }
+
     /// Disarms the faults that are still waiting for a request.
     pub fn heal(&mut self) {
         self.armed.clear();
