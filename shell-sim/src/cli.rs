@@ -30,10 +30,10 @@ pub(crate) enum Format {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Play a scenario and check its expectations
-    #[command(after_help = "Example:\n  evenkeel run scenarios/samples-upgrade.yaml")]
+    #[command(after_help = "Examples:\n  evenkeel run samples-upgrade\n  evenkeel run my-story.yaml --report story.html")]
     Run(Run),
     /// Play a scenario under every single fault, then under random mixes
-    #[command(after_help = "Example:\n  evenkeel explore scenarios/samples-upgrade.yaml --runs 10000")]
+    #[command(after_help = "Example:\n  evenkeel explore samples-upgrade --runs 10000")]
     Explore(Explore),
     /// Play a saved failure again, step by step
     #[command(after_help = "Example:\n  evenkeel replay samples-upgrade.failure-1.json")]
@@ -47,6 +47,12 @@ pub(crate) enum Command {
     /// Say what an object in a dump is waiting for
     #[command(after_help = "Example:\n  evenkeel why ManagedCluster/edge-7 snapshot.json")]
     Why(Why),
+    /// List the example scenarios, which `run` and `explore` take by name
+    #[command(after_help = "Example:\n  evenkeel examples --save scenarios")]
+    Examples(Examples),
+    /// Print the JSON Schema of scenario files
+    #[command(after_help = "Example:\n  evenkeel schema > scenario.schema.json")]
+    Schema,
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(evenkeel completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -54,7 +60,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Run {
-    /// The scenario file
+    /// A scenario file, or the name of an example
     pub(crate) scenario: PathBuf,
     /// Vary the delays, and so the order of things; 0 keeps them even
     #[arg(long, default_value_t = 0)]
@@ -65,7 +71,7 @@ pub(crate) struct Run {
 
 #[derive(Args)]
 pub(crate) struct Explore {
-    /// The scenario file
+    /// A scenario file, or the name of an example
     pub(crate) scenario: PathBuf,
     /// How many random mixes of faults to play
     #[arg(long, default_value_t = Search::DEFAULT_RUNS)]
@@ -89,6 +95,13 @@ pub(crate) struct Replay {
     pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) report: Page,
+}
+
+#[derive(Args)]
+pub(crate) struct Examples {
+    /// Also copy them into this folder, to start your own from
+    #[arg(long, value_name = "DIR")]
+    pub(crate) save: Option<PathBuf>,
 }
 
 #[derive(Args)]

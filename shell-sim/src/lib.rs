@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod examples;
 mod output;
 
 use std::io::{BufWriter, ErrorKind, Write};
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
+use evenkeel_sim::scenario::Scenario;
 use evenkeel_sim::systems::System;
 
 /// What the exit status says.
@@ -38,6 +40,8 @@ fn carry_out(cli: &Cli, systems: &[System]) -> Result<Status> {
         Command::Replay(arguments) => (commands::replay(arguments, systems)?, &arguments.report.report),
         Command::Plan(arguments) => (commands::plan(arguments, systems)?, &arguments.report.report),
         Command::Why(arguments) => (commands::why(arguments, systems)?, &None),
+        Command::Examples(arguments) => (commands::examples(arguments, systems)?, &None),
+        Command::Schema => return print(|out| writeln!(out, "{:#}", Scenario::schema())).map(|()| Status::Well),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "evenkeel", &mut script);

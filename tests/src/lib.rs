@@ -5,18 +5,21 @@ mod plane;
 mod planted;
 mod properties;
 mod stories;
+mod workload;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use needs::{program, skip};
-pub use plane::{ControlPlane, Process, assert_plays_alike_for_real, eventually, free_port};
+pub use plane::{Actors, ControlPlane, FlakyProxy, Process, assert_plays_alike_for_real, eventually, free_port};
 pub use planted::{Bug, assert_caught, edit_actions};
 pub use properties::check_property;
 pub use stories::{
-    assert_survives, assert_survives_faults, decisions, end_state, object, play, scenario, shipped_scenario,
-    shipped_scenarios, story, writes,
+    assert_survives, assert_survives_faults, decisions, dump_of, end_state, object, play, scenario, shipped_scenario, shipped_scenarios, story,
+    writes,
 };
+
+pub use workload::{WORKLOADS, Workload};
 
 /// The root of the checkout.
 pub fn checkout() -> &'static Path {

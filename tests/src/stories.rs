@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use evenkeel_core::prelude::*;
+use evenkeel_files::SnapshotHeader;
 use evenkeel_sim::check::EndState;
 use evenkeel_sim::explore::{Explorer, Search};
 use evenkeel_sim::scenario::{Choices, Outcome, Play, Rigour, Scenario, Target};
@@ -82,6 +83,14 @@ pub fn object(outcome: &Outcome, target: &str) -> Object {
 /// The end of a run, without UIDs, times and other generated values.
 pub fn end_state(scenario: &Scenario, outcome: &Outcome) -> EndState {
     EndState::of(outcome.world.server().objects(), &scenario.systems)
+}
+
+/// A snapshot of the whole cluster as a run has left it, with real secret values.
+pub fn dump_of(outcome: &Outcome) -> Json {
+    let (world, variables) = (&outcome.world, outcome.world.facts().variables.clone());
+    let listed = world.server().kinds().map(|rules| (&Source::all(rules.kind.clone())).into()).collect();
+    let header = SnapshotHeader { taken_at: world.now(), listed, variables, ..SnapshotHeader::default() };
+    header.wrap(world.server().objects().cloned())
 }
 
 /// The changes that one controller or actor made, in order, like `create Kind namespace/name`.

@@ -1,5 +1,6 @@
 //! Sample content: `<root>/<architecture>/**/{imagestreams,templates}/<file>`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use evenkeel_core::controllers::samples::names::{IMAGE_STREAM, SAMPLES_NAMESPACE, TEMPLATE};
@@ -23,23 +24,46 @@ fn read_inventory(root: &Path) -> Result<Inventory, ContentError> {
             0 => ContentError::Root(error.to_string()),
             _ => ContentError::Below(error.to_string()),
         })?;
-        let folder = entry.path().parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let kind = [("imagestreams", IMAGE_STREAM), ("templates", TEMPLATE)]
-            .into_iter()
-            .find(|(end, _)| folder.ends_with(end));
-        if let Some((_, kind)) = kind.filter(|_| entry.file_type().is_file()) {
-            let sample = read_sample(entry.path(), &kind).map_err(|error| ContentError::Below(error.to_string()))?;
-            inventory.insert(sample.key().clone(), sample);
+        if let Some(kind) = kind_at(entry.path()).filter(|_| entry.file_type().is_file()) {
+            let text = read_text(entry.path()).map_err(below)?;
+            add_sample(&mut inventory, &kind, entry.path(), &text)?;
         }
     }
     Ok(inventory)
 }
 
-/// The folder gives the type: old releases ship templates that say `apiVersion: v1`.
-fn read_sample(path: &Path, kind: &Kind) -> Result<Object, FileError> {
-    let json: Json = serde_json::from_str(&read_text(path)?).map_err(|error| FileError::new(path, error))?;
-    match json["metadata"]["name"].text() {
-        name if name.is_empty() => Err(FileError::new(path, InvalidObject("metadata.name"))),
-        name => Ok(Object::named(kind.key(SAMPLES_NAMESPACE, name), json)),
+/// Like [`read_content`], from each file's path below the root and its text.
+pub fn content_of<'a>(files: impl Iterator<Item = (&'a Path, &'a str)>) -> Content {
+    let mut folders = BTreeMap::<Text, Result<Inventory, ContentError>>::new();
+    for (path, text) in files {
+        let architecture = path.iter().next().unwrap_or_default().to_string_lossy();
+        let folder = folders.entry(architecture.into()).or_insert(Ok(Inventory::new()));
+        if let (Ok(inventory), Some(kind)) = (&mut *folder, kind_at(path))
+            && let Err(error) = add_sample(inventory, &kind, path, text)
+        {
+            *folder = Err(error);
+        }
     }
+    folders.into_iter().collect()
+}
+
+/// The folder gives the type: old releases ship templates that say `apiVersion: v1`.
+fn kind_at(path: &Path) -> Option<Kind> {
+    let folder = path.parent()?.file_name()?.to_string_lossy();
+    let mut kinds = [("imagestreams", IMAGE_STREAM), ("templates", TEMPLATE)].into_iter();
+    kinds.find(|(end, _)| folder.ends_with(end)).map(|(_, kind)| kind)
+}
+
+fn add_sample(inventory: &mut Inventory, kind: &Kind, path: &Path, text: &str) -> Result<(), ContentError> {
+    let json: Json = serde_json::from_str(text).map_err(|error| below(FileError::new(path, error)))?;
+    let key = kind.key(SAMPLES_NAMESPACE, json["metadata"]["name"].text());
+    if key.name.is_empty() {
+        return Err(below(FileError::new(path, InvalidObject("metadata.name"))));
+    }
+    inventory.insert(key.clone(), Object::named(key, json));
+    Ok(())
+}
+
+fn below(error: FileError) -> ContentError {
+    ContentError::Below(error.to_string())
 }

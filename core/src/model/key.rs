@@ -1,12 +1,13 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Text;
 
 /// A type of object. The version says which to prefer on the wire, and plays no part in comparisons.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "TypeMeta", into = "TypeMeta")]
 pub struct Kind {
     name: Text,
@@ -104,7 +105,7 @@ impl fmt::Debug for Kind {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct TypeMeta {
     api_version: Text,
@@ -124,12 +125,13 @@ impl From<Kind> for TypeMeta {
 }
 
 /// The name of one object, whether or not it exists.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Key {
     /// Its type.
     #[serde(flatten)]
     pub kind: Kind,
     /// Empty for a cluster-scoped object.
+    #[serde(default)]
     pub namespace: Text,
     /// Its `metadata.name`.
     pub name: Text,

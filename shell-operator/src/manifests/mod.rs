@@ -26,7 +26,7 @@ pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String
         // A namespace that the operator shares with workloads is not ours to restrict.
         let namespace = Object::named(
             kinds::NAMESPACE.cluster_key(&*facts.namespace),
-            if facts.namespace == NAME { restricted } else { Json::Null },
+            if facts.namespace.starts_with(NAME) { restricted } else { Json::Null },
         );
         let account = Object::named(kinds::SERVICE_ACCOUNT.key(&*facts.namespace, NAME), Json::Null);
         [

@@ -69,7 +69,7 @@ fn role_and_binding(namespace: &str, rules: &BTreeMap<Target, BTreeSet<&str>>, h
     };
     let role = if namespace.is_empty() { "ClusterRole" } else { "Role" };
     // Installations in different namespaces must not overwrite each other's roles.
-    let name = if home == NAME { NAME.to_owned() } else { format!("{NAME}-{home}") };
+    let name = if home.starts_with(NAME) { home.to_owned() } else { format!("{NAME}-{home}") };
     let key = |kind: &str| Kind::parse(&format!("{RBAC}/v1"), kind).key(namespace, &*name);
     let binding = json!({
         "roleRef": {"apiGroup": RBAC, "kind": role, "name": name},

@@ -1,15 +1,16 @@
 use anyhow::{Context, Result};
 use evenkeel_files::FileError;
 use evenkeel_sim::explore::{Exploration, Explorer, SavedFailure, Search};
-use evenkeel_sim::scenario::{Choices, Problem, Scenario};
+use evenkeel_sim::scenario::{Choices, Problem};
 use evenkeel_sim::systems::System;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::examples::read_scenario;
 use crate::output::{FailedRun, Findings, Report};
 use crate::{Status, cli};
 
 pub(crate) fn explore(arguments: &cli::Explore, systems: &[System]) -> Result<Report> {
-    let scenario = Scenario::read(&arguments.scenario, systems)?;
+    let scenario = read_scenario(&arguments.scenario, systems)?;
     let explorer = Explorer::new(&scenario);
     if let Some(Problem::Mistake(mistake)) = explorer.replay(&Choices::default()).0.problem {
         return Err(FileError::new(&arguments.scenario, mistake).into());

@@ -1,13 +1,14 @@
 use anyhow::Result;
 use evenkeel_files::FileError;
-use evenkeel_sim::scenario::{Choices, Ending, Play, Problem, Rigour, Scenario};
+use evenkeel_sim::scenario::{Choices, Ending, Play, Problem, Rigour};
 use evenkeel_sim::systems::System;
 
+use crate::examples::read_scenario;
 use crate::output::{Report, Story};
 use crate::{Status, cli};
 
 pub(crate) fn run(arguments: &cli::Run, systems: &[System]) -> Result<Report> {
-    let scenario = Scenario::read(&arguments.scenario, systems)?;
+    let scenario = read_scenario(&arguments.scenario, systems)?;
     let outcome =
         Play::new(&scenario, &Choices { seed: arguments.seed, faults: Vec::new() }, Rigour::AsWritten).finish();
     if let Some(Problem::Mistake(mistake)) = &outcome.problem {

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use evenkeel_core::engine::{Engine, Output, Request, WatchEvent, WatchId};
+use evenkeel_core::engine::{Engine, Output, Request, WatchId};
 use evenkeel_core::prelude::*;
 use evenkeel_kube::Update;
 use evenkeel_sim::actors::{Cast, Cluster, Stage};
-use evenkeel_sim::api::{Admission, ApiServer, Change, KindRules};
 use evenkeel_sim::check::EndState;
 use evenkeel_sim::scenario::{Deed, Scenario, Step};
 use tokio::task::JoinHandle;
 
+use super::company::Company;
 use super::{ControlPlane, eventually};
 
 /// With no news for this long, the watches are taken to have caught up.
@@ -44,62 +44,10 @@ pub fn assert_plays_alike_for_real(scenario: &Scenario) {
     });
 }
 
-/// A real server, behind the admission and calls that the simulator has for kinds that stand-in CRDs cannot imitate.
-struct Admitted<'a> {
-    plane: &'a ControlPlane,
-    broken: BTreeSet<Text>,
-    now: Time,
-}
-
-impl Cluster for Admitted<'_> {
-    fn execute(&mut self, call: &Call, _: &str) -> Result<Reply, ApiError> {
-        let (plane, now) = (self.plane, self.now);
-        if let Call::Generate(secret, _) = call {
-            // The simulator draws the values, so that both runs end with the same.
-            let mut model = ApiServer::default();
-            model.restore(&Object::named(kinds::NAMESPACE.cluster_key(secret.namespace()), Json::Null));
-            let data = model.execute(call, now)?.object().map(|filled| filled["data"].clone()).unwrap_or_default();
-            return plane.call(&Call::Create(secret.edited(|json| json["data"] = data)));
-        }
-        let Some(rules) = plane.kinds.rules(call.kind()).ok().filter(|rules| rules.custom) else {
-            return plane.call(call);
-        };
-        let admit = |old, part, mut json: Json| {
-            (rules.admit)(&Admission { old, part, server: &plane.kinds, now }, &mut json).map(|()| json)
-        };
-        match (call, rules.call) {
-            (Call::Create(request), Some(handle)) => {
-                let broken = self.broken.clone();
-                handle(&mut Stage::new(self, &broken, now), request).map(|()| Reply::Object(request.clone()))
-            }
-            (Call::Create(object), None) => plane.call(&Call::Create(Object::named(
-                object.key().clone(),
-                admit(None, Part::Main, object.json().clone())?,
-            ))),
-            (Call::Patch { key, part, patch }, _) => {
-                let Reply::Object(old) = plane.call(&Call::Get(key.clone()))? else { return plane.call(call) };
-                let sent = old.edited(|json| json.merge(patch));
-                let admitted = admit(Some(&old), *part, sent.json().clone())?;
-                let Some(amendment) = sent.patch_to(&admitted) else { return plane.call(call) };
-                let send = |part, patch| plane.call(&Call::Patch { key: key.clone(), part, patch });
-                match part {
-                    Part::Status => plane.call(call).and_then(|_| send(Part::Main, amendment)),
-                    _ => send(*part, old.patch_to(&admitted).unwrap_or_else(Json::object)),
-                }
-            }
-            _ => plane.call(call),
-        }
-    }
-
-    fn kinds(&self) -> Vec<&KindRules> {
-        self.plane.kinds.kinds().collect()
-    }
-}
-
 enum News {
     /// For the engine that was started this many starts in.
     Engine(u32, WatchId, Result<Update, ApiError>),
-    Cast(Update),
+    Cast(Kind, Update),
 }
 
 struct Live {
@@ -107,11 +55,8 @@ struct Live {
     engine: Option<Engine>,
     starts: u32,
     watches: BTreeMap<WatchId, JoinHandle<()>>,
-    cast: Cast,
-    /// What the cast has been told of.
-    seen: BTreeMap<Key, Object>,
+    company: Company,
     news: (Sender<News>, Receiver<News>),
-    skipped: Duration,
     plane: ControlPlane,
 }
 
@@ -119,34 +64,18 @@ impl Live {
     fn new(plane: ControlPlane, scenario: &Scenario) -> Self {
         let controllers = scenario.systems.iter().flat_map(|system| system.bundle.controllers.clone()).collect();
         let cast = Cast::new(scenario.systems.iter().flat_map(|system| system.actors.clone()).collect());
-        let (setup, (watches, seen, skipped)) =
-            (Setup { controllers, facts: scenario.facts.clone() }, Default::default());
-        let live = Self { setup, engine: None, starts: 0, watches, cast, seen, news: channel(), skipped, plane };
-        live.plane.kinds.kinds().for_each(|rules| live.follow(rules.kind.clone()));
-        live
+        let (setup, news) = (Setup { controllers, facts: scenario.facts.clone() }, channel());
+        let sender = news.0.clone();
+        let company = Company::new(&plane, cast, move |kind, update| drop(sender.send(News::Cast(kind, update))));
+        Self { setup, engine: None, starts: 0, watches: BTreeMap::new(), company, news, plane }
     }
 
     fn now(&self) -> Time {
-        chrono::Utc::now() + self.skipped
+        self.company.now()
     }
 
-    fn objects(&self) -> Vec<Object> {
-        self.plane
-            .kinds
-            .kinds()
-            .flat_map(|rules| self.plane.act(|stage| stage.list(Source::all(rules.kind.clone()))))
-            .collect()
-    }
-
-    fn follow(&self, kind: Kind) {
-        let (client, news) = (self.plane.client.clone(), self.news.0.clone());
-        self.plane.runtime.spawn(async move {
-            loop {
-                let _not_served_yet =
-                    client.watch(&Source::all(kind.clone()), |update| drop(news.send(News::Cast(update)))).await;
-                tokio::time::sleep(QUIET / 4).await;
-            }
-        });
+    fn objects(&mut self) -> Vec<Object> {
+        self.company.act(|_, server, _| self.plane.objects_of(server.kinds.kinds()))
     }
 
     fn stop(&mut self) {
@@ -163,20 +92,17 @@ impl Live {
         let now = self.now();
         match &step.deed {
             Deed::Edit(edits) => {
-                let mut cluster = Admitted { plane: &self.plane, broken: BTreeSet::new(), now };
-                edits
-                    .iter()
-                    .for_each(|edit| eventually(|| edit.make(&mut Stage::new(&mut cluster, &BTreeSet::new(), now))));
+                for edit in edits { eventually(|| self.company.act(|_, server, now| edit.make(&mut Stage::new(server, &BTreeSet::new(), now)))); }
             }
             Deed::Restart(restart) => {
                 restart.apply(&mut self.setup.facts);
                 self.restart();
             }
             Deed::Wait(span) => self.settle(now + *span),
-            Deed::SetBroken(name, broken) => self.cast.set_broken(name, *broken, now),
+            Deed::SetBroken(name, broken) => self.company.cast.set_broken(name, *broken, now),
             Deed::SetRunning(name, true) if name == "operator" => self.restart(),
             Deed::SetRunning(name, false) if name == "operator" => self.stop(),
-            Deed::SetRunning(name, running) => self.cast.set_running(name, *running, now),
+            Deed::SetRunning(name, running) => self.company.cast.set_running(name, *running, now),
             Deed::Fault(fault) => assert!(fault.is_benign(), "only a simulator can do this: {fault}"),
             Deed::Expect(claims) => eventually(|| {
                 self.settle(self.now());
@@ -191,22 +117,21 @@ impl Live {
         loop {
             self.drive_engine();
             let now = self.now();
-            if self.cast.next_step().is_some_and(|(time, _)| time <= now) {
-                let mut cluster = Admitted { plane: &self.plane, broken: self.cast.broken().clone(), now };
-                self.cast.step(&mut cluster, now);
+            if self.company.cast.next_step().is_some_and(|(time, _)| time <= now) {
+                self.company.act(|cast, server, now| cast.step(server, now));
             } else if let Ok(news) = self.news.1.recv_timeout(QUIET) {
                 self.take_in(news);
             } else if !self.engine.iter().flat_map(Engine::unsynced).any(|(_, failure)| failure.is_none()) {
-                let is_busy = self.cast.is_busy() || self.engine.as_ref().is_some_and(|engine| engine.is_busy(since));
+                let is_busy = self.company.cast.is_busy() || self.engine.as_ref().is_some_and(|engine| engine.is_busy(since));
                 if !is_busy && until <= now {
                     return;
                 }
                 let deadlines = [
-                    self.cast.next_step().map(|(time, _)| time),
+                    self.company.cast.next_step().map(|(time, _)| time),
                     self.engine.as_ref().and_then(Engine::poll_deadline),
                     (now < until).then_some(until),
                 ];
-                self.skipped += (deadlines.into_iter().flatten().min().unwrap_or(now) - now).max(Duration::zero());
+                self.company.skip_to(deadlines.into_iter().flatten().min().unwrap_or(now));
             }
         }
     }
@@ -228,13 +153,12 @@ impl Live {
                 }
                 Some(Output::StopWatch(id)) => self.watches.remove(&id).into_iter().for_each(|watch| watch.abort()),
                 Some(Output::Send(outgoing)) => {
-                    let mut cluster = Admitted { plane: &self.plane, broken: self.cast.broken().clone(), now };
                     let result = match &outgoing.request {
-                        Request::Write(call) => cluster.execute(call, ""),
+                        Request::Write(call) => self.company.act(|_, server, _| server.execute(call, "")),
                         Request::Ask(Question::Get(_) | Question::List(_) | Question::Serves(_)) => {
                             self.plane.runtime.block_on(self.plane.client.perform(&outgoing.request))
                         }
-                        Request::Ask(question) => self.cast.answer(question, &mut cluster, now),
+                        Request::Ask(question) => self.company.act(|cast, server, now| cast.answer(question, server, now)),
                     };
                     engine.handle_reply(outgoing.id, result, now);
                 }
@@ -253,27 +177,7 @@ impl Live {
                 Err(error) => engine.handle_watch_failure(id, error, now),
             },
             (News::Engine(..), _) => {}
-            (News::Cast(Update::Listed(listing)), _) => {
-                listing.objects.into_iter().for_each(|object| self.tell_cast(object, true))
-            }
-            (News::Cast(Update::Changed(WatchEvent::Applied(object))), _) => self.tell_cast(object, true),
-            (News::Cast(Update::Changed(WatchEvent::Deleted(object))), _) => self.tell_cast(object, false),
+            (News::Cast(kind, update), _) => self.company.take_in(&kind, update),
         }
-    }
-
-    fn tell_cast(&mut self, object: Object, exists: bool) {
-        if *object.kind() == kinds::CRD {
-            let defined = KindRules::defined_by(&object);
-            if self.plane.kinds.rules(&defined.kind).is_err() {
-                self.follow(defined.kind.clone());
-                self.plane.kinds.serve(defined);
-            }
-        }
-        let old = if exists {
-            self.seen.insert(object.key().clone(), object.clone())
-        } else {
-            self.seen.remove(object.key()).or(Some(object.clone()))
-        };
-        self.cast.notify(&Change { old, version: object.version(), new: exists.then_some(object) }, self.now());
     }
 }

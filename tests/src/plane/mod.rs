@@ -1,6 +1,8 @@
 //! A throwaway etcd and kube-apiserver on loopback.
 
+mod company;
 mod live;
+mod proxy;
 mod operator;
 mod process;
 mod programs;
@@ -14,6 +16,8 @@ use std::time::Instant;
 use evenkeel_core::prelude::*;
 use evenkeel_kube::Client;
 use evenkeel_sim::api::ApiServer;
+pub use company::Actors;
+pub use proxy::FlakyProxy;
 pub use live::assert_plays_alike_for_real;
 pub use process::Process;
 use tempfile::TempDir;

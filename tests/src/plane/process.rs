@@ -40,6 +40,15 @@ impl Process {
         kib.and_then(|kib| kib.parse::<f64>().ok()).expect("the kernel tells") / 1024.0
     }
 
+    /// The CPU time that it has used, in seconds.
+    pub fn cpu_seconds(&self) -> f64 {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.id())).expect("it is running").flatten();
+        let nanoseconds = |thread: std::fs::DirEntry| {
+            std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<f64>().ok()
+        };
+        threads.filter_map(nanoseconds).sum::<f64>() / 1e9
+    }
+
     /// Its process ID.
     pub fn id(&self) -> u32 {
         self.child.id()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use evenkeel_core::prelude::*;
 use evenkeel_sim::actors::{Cluster, Stage};
 use evenkeel_sim::api::KindRules;
-use evenkeel_sim::scenario::{Deed, Step};
+use evenkeel_sim::scenario::{Deed, Scenario, Step};
 
 use super::{ControlPlane, eventually};
 
@@ -22,9 +22,8 @@ impl Cluster for &ControlPlane {
 impl ControlPlane {
     /// Starts one that serves the kinds of these shipped controllers, and holds what any cluster of theirs does.
     pub fn start_for(controllers: &str) -> Option<Self> {
-        let (mut plane, empty) = (Self::start()?, crate::scenario(&format!("controllers: [{controllers}]")));
-        plane.define(empty.systems.iter().flat_map(|system| system.kinds.clone()));
-        plane.take(&empty.preparation);
+        let mut plane = Self::start()?;
+        plane.prepare(&crate::scenario(&format!("controllers: [{controllers}]")));
         Some(plane)
     }
 
@@ -50,6 +49,32 @@ impl ControlPlane {
     /// Lends the administrator's connection as an actor has it.
     pub fn act<T>(&self, act: impl FnOnce(&mut Stage<'_>) -> T) -> T {
         act(&mut Stage::new(&mut &*self, &BTreeSet::new(), chrono::Utc::now()))
+    }
+
+    /// Every object of these kinds.
+    pub fn objects_of<'a>(&self, kinds: impl Iterator<Item = &'a KindRules>) -> Vec<Object> {
+        kinds.flat_map(|rules| self.act(|stage| stage.list(Source::all(rules.kind.clone())))).collect()
+    }
+
+    /// Every object of the kinds that the simulator knows, and of every custom kind.
+    pub fn objects(&self) -> Vec<Object> {
+        let mut kinds = self.kinds.clone();
+        let definitions = self.act(|stage| stage.list(Source::all(kinds::CRD)));
+        definitions.iter().for_each(|definition| kinds.serve(KindRules::defined_by(definition)));
+        self.objects_of(kinds.kinds())
+    }
+
+    /// Serves what a scenario needs, and creates the objects that it starts with.
+    pub fn prepare(&mut self, scenario: &Scenario) {
+        let kinds = scenario.systems.iter().flat_map(|system| system.kinds.clone());
+        self.define(kinds.filter(|rules| self.kinds.rules(&rules.kind).is_err()).collect::<Vec<_>>());
+        self.create(scenario);
+    }
+
+    /// Creates the objects that a scenario starts with.
+    pub fn create(&self, scenario: &Scenario) {
+        let edits = scenario.preparation.iter().filter(|step| matches!(step.deed, Deed::Edit(_)));
+        self.take(&edits.cloned().collect::<Vec<_>>());
     }
 
     /// Takes steps written as in a scenario: `apply`, `patch`, `delete`, and `expect`, which waits until it is met.

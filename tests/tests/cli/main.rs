@@ -1,11 +1,16 @@
 //! The commands, as users call them.
 
+mod dumps;
+mod installed;
+mod plans;
+mod report;
 mod scenarios;
+mod why;
 
 use std::process::Output;
 
 use evenkeel_core::prelude::*;
-use evenkeel_tests::{checkout, evenkeel};
+use evenkeel_tests::{checkout, dump_of, evenkeel, play, shipped_scenario, story};
 
 /// What a command printed, and its exit status.
 struct Said {
@@ -40,6 +45,13 @@ fn call_on(content: impl AsRef<[u8]>, arguments: &[&str]) -> Said {
     let said =
         call(&arguments.iter().map(|argument| if *argument == "FILE" { path } else { argument }).collect::<Vec<_>>());
     Said { status: said.status, out: said.out.replace(path, "FILE"), error: said.error.replace(path, "FILE") }
+}
+
+/// A snapshot of the cluster after the first steps of a shipped scenario.
+fn dump_after(name: &str, steps: usize) -> Json {
+    let mut scenario = shipped_scenario(name);
+    scenario.steps.truncate(steps);
+    dump_of(&play(&scenario))
 }
 
 #[test]

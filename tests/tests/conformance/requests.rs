@@ -65,7 +65,15 @@ fn op(rng: &mut Rng, kind: &Kind, namespace: &str) -> Op {
             Guard::None,
         ),
         11..=24 => Op(Call::Patch { key, part: Part::Main, patch: fields(rng, kind) }, guard),
-        25..=28 if *kind == WIDGET => Op(Call::Patch { key, part: Part::Status, patch: fields(rng, kind) }, guard),
+        25..=28 if *kind == WIDGET => {
+            // Metadata sent here is ignored, yet recorded in `managedFields`, which the model leaves out. That takes a
+            // version, so such a patch changes the status as well.
+            let mut patch = fields(rng, kind);
+            if !patch["metadata"].is_null() {
+                patch["status"]["turn"] = rng.u32(..).into();
+            }
+            Op(Call::Patch { key, part: Part::Status, patch }, guard)
+        }
         25..=35 => {
             let propagation = pick(
                 rng,

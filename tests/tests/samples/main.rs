@@ -6,6 +6,7 @@ mod end_to_end;
 mod errors;
 mod imports;
 mod lifecycle;
+mod metrics;
 mod planted;
 mod properties;
 

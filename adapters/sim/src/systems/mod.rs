@@ -38,13 +38,14 @@ pub struct System {
 }
 
 impl System {
-    /// Controllers with no surroundings yet.
+    /// Controllers in a cluster that serves the kinds that they define, and has no other actor or invariant yet.
     pub fn new(bundle: Bundle) -> Self {
-        let (kinds, objects, actors, invariants) = Default::default();
+        let (objects, actors, invariants) = Default::default();
+        let defined: Vec<Definition> = bundle.controllers.iter().flat_map(|controller| controller.definitions()).collect();
         Self {
             bundle,
-            kinds,
-            roots: Vec::new(),
+            kinds: defined.iter().map(|definition| KindRules::defined_by(&definition.crd())).collect(),
+            roots: defined.into_iter().map(|definition| definition.kind).collect(),
             release_in: |_| None,
             objects,
             namespace: "default",

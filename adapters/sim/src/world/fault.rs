@@ -4,7 +4,7 @@ use evenkeel_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Something that goes wrong. Kinds and actors are named as in a timeline; an empty kind means any.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum Fault {
     /// The operator dies and is started again.

@@ -153,6 +153,11 @@ impl World {
         &self.setup.controllers
     }
 
+    /// What the operator knows about itself.
+    pub fn facts(&self) -> &Facts {
+        &self.setup.facts
+    }
+
     /// The first promise that was broken.
     pub fn violation(&self) -> Option<&Violation> {
         self.violation.as_ref()

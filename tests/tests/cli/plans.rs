@@ -1,0 +1,105 @@
+use super::*;
+
+const NEW_IMAGE: &str = "{apiVersion: repo-manager.pulpproject.org/v1, kind: Pulp, metadata: {name: repo}, spec: {image_version: '3.81', image_web_version: '3.81'}}";
+const NEW_PASSWORD: &str = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: platform}, stringData: {password: third-password}}";
+
+fn plan_applying(dump: &Json, manifest: &str, more: &[&str]) -> Said {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, manifest).unwrap();
+    call_on(dump.to_string(), &[&["plan", "FILE", "--apply", file.path().to_str().unwrap()], more].concat())
+}
+
+fn redacted(mut dump: Json) -> Json {
+    let redactor = Redactor::new(&[], []);
+    let hide = |json: &mut Json| *json = redactor.object(&Object::new(json.clone()).unwrap()).json().clone();
+    dump["items"].items_mut().iter_mut().for_each(hide);
+    dump
+}
+
+#[test]
+fn a_settled_cluster_gets_no_change_whether_or_not_its_secrets_are_redacted() {
+    for name in ["pulp-install", "operands-secret-rotation", "works-detach"] {
+        for dump in [dump_after(name, 0), redacted(dump_after(name, 0))] {
+            let said = call_on(dump.to_string(), &["plan", "FILE", "--output", "json"]);
+            assert_eq!((said.status, &said.json()["changes"]), (0, &json!([])), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_plan_leads_with_its_verdict_and_with_what_is_destructive() {
+    let dump = dump_after("works-detach", 0).to_string();
+    let said = call_on(&dump, &["plan", "FILE", "--delete", "ManagedCluster/edge"]);
+    assert_eq!(said.status, 0);
+    insta::assert_snapshot!(said.out);
+    assert_eq!(call_on(&dump, &["plan", "FILE", "--delete", "managedclusters/edge", "--fail-on-destructive"]).status, 1);
+    assert_eq!(call_on(&dump, &["plan", "FILE", "--fail-on-destructive"]).status, 0);
+}
+
+#[test]
+fn a_new_pulp_image_is_a_migration_and_restarts_even_with_redacted_secrets() {
+    for dump in [dump_after("pulp-install", 0), redacted(dump_after("pulp-install", 0))] {
+        let json = plan_applying(&dump, NEW_IMAGE, &["--namespace", "pulp", "--output", "json"]).json();
+        assert_eq!(json["verdict"], "converges");
+        assert!(json["destructive"].find("hazard", "migration").is_some());
+        assert_eq!(json["destructive"].find("name", "repo-api").unwrap()["hazard"], "pod restart");
+        assert!(json["destructive"].find("name", "repo-database").is_none());
+    }
+}
+
+#[test]
+fn an_actor_that_does_nothing_leaves_the_plan_stuck() {
+    let arguments = ["plan", "FILE", "--delete", "ManagedCluster/edge", "--without", "work-agent"];
+    let said = call_on(dump_after("works-detach", 0).to_string(), &arguments);
+    assert!(said.status == 1 && said.out.starts_with("Verdict: stuck") && said.out.contains("work-agent does nothing"), "{}", said.out);
+}
+
+#[test]
+fn no_secret_value_reaches_a_diff_the_json_or_the_report() {
+    let (dump, page) = (dump_after("operands-secret-rotation", 0), tempfile::NamedTempFile::new().unwrap());
+    let text = plan_applying(&dump, NEW_PASSWORD, &["--diff", "--report", page.path().to_str().unwrap()]).out;
+    assert!(text.contains("update Secret billing/postgres-login") && text.contains("pod restart: Deployment billing/web"), "{text}");
+    let all = [text, plan_applying(&dump, NEW_PASSWORD, &["--diff", "-o", "json"]).out, std::fs::read_to_string(page).unwrap()].concat();
+    for secret in ["first-password", "third-password", "Zmlyc3QtcGFzc3dvcmQ", "dGhpcmQtcGFzc3dvcmQ"] {
+        assert!(!all.contains(secret), "{secret}");
+    }
+}
+
+#[test]
+fn a_change_that_hangs_on_a_redacted_value_is_uncertain() {
+    let request = "{apiVersion: operator.ibm.com/v1alpha1, kind: OperandRequest, metadata: {name: app, namespace: search}, spec: {requests: [{registry: common, registryNamespace: platform, operands: [{name: postgres}]}]}}";
+    let json = plan_applying(&redacted(dump_after("operands-secret-rotation", 0)), request, &["-o", "json"]).json();
+    assert!(json["changes"].find("kind", "Secret").unwrap()["uncertain"].is_true(), "{json}");
+    assert!(json["changes"].find("kind", "OperandRequest").unwrap()["uncertain"].is_null());
+}
+
+#[test]
+fn a_plan_can_be_played_under_faults() {
+    let arguments = ["plan", "FILE", "--delete", "ManagedCluster/edge", "--explore=20", "-o", "json"];
+    let json = call_on(dump_after("works-detach", 0).to_string(), &arguments).json();
+    assert!(json["exploration"]["runs"].as_i64() > Some(200) && json["exploration"]["failures"].is_empty(), "{}", json["exploration"]);
+}
+
+#[test]
+fn a_proposal_that_makes_no_sense_is_bad_input() {
+    let dump = dump_after("works-detach", 0).to_string();
+    for (option, value, cause) in [
+        ("--delete", "ManagedCluster/absent", "the dump has no ManagedCluster absent"),
+        ("--delete", "edge", "should be like KIND/NAME"),
+        ("--without", "nobody", "unknown actor"),
+        ("--controllers", "wroks", "choose from samples"),
+        ("--apply", "nowhere.yaml", "--apply: nowhere.yaml: No such file"),
+    ] {
+        let said = call_on(&dump, &["plan", "FILE", option, value]);
+        assert!(said.status == 2 && said.error.contains(cause), "{}", said.error);
+    }
+}
+
+/// Formats that users have stored must open in every later version.
+#[test]
+fn the_first_snapshot_and_failure_formats_still_open() {
+    let plan = call(&["plan", "tests/stored/snapshot-1.json", "--delete", "ManagedCluster/edge", "-o", "json"]);
+    assert_eq!((plan.status, plan.json()["changes"].find("kind", "ManagedCluster").unwrap()["op"].str()), (0, "delete"));
+    let replay = call(&["replay", "tests/stored/failure-1.json"]);
+    assert!(replay.status == 1 && replay.out.contains("creationTimestamp should be"), "{}", replay.error);
+}

@@ -1,0 +1,49 @@
+use super::*;
+
+/// Asks about a cluster that has gone through a shipped scenario's beginning and then these steps.
+#[track_caller]
+fn why(name: &str, steps: &str, arguments: &[&str]) -> String {
+    let source = shipped_scenario(name).source;
+    let outcome = story(&format!("{}\nsteps:\n{steps}", source.split("\nsteps:").next().unwrap()));
+    let said = call_on(dump_of(&outcome).to_string(), &[&["why"], arguments, &["FILE"]].concat());
+    format!("{}{}exit status {}", said.out, said.error, said.status)
+}
+
+#[test]
+fn a_detach_is_held_by_an_add_on() {
+    let steps = "- delete: ManifestWork edge/audit\n- stop: addon-manager\n- delete: ManagedCluster edge";
+    insta::assert_snapshot!(why("works-detach", steps, &["ManagedCluster/edge"]));
+}
+
+#[test]
+fn a_postponed_work_holds_a_detach_until_a_time() {
+    insta::assert_snapshot!(why("works-detach", "- delete: ManagedCluster edge", &["ManagedCluster/edge"]));
+}
+
+#[test]
+fn a_request_waits_for_a_person_to_approve_its_plan() {
+    insta::assert_snapshot!(why("operands-upgrade", "- wait: 1m", &["OperandRequest/app", "-n", "billing"]));
+}
+
+#[test]
+fn an_upgrade_of_pulp_is_held_by_its_failed_migration() {
+    let steps = "- break: migration\n- patch: {Pulp pulp/repo: {spec: {image_version: '3.81', image_web_version: '3.81'}}}";
+    insta::assert_snapshot!(why("pulp-failed-migration", steps, &["pulp/repo"]));
+}
+
+#[test]
+fn an_upgrade_of_the_samples_is_held_by_an_invalid_config() {
+    let steps = "- patch: {Config cluster: {spec: {architectures: [vax]}}}\n- restart: {release: 4.22.0, content: content/4.22}";
+    insta::assert_snapshot!(why("samples-upgrade", steps, &["ClusterOperator/openshift-samples", "--release", "4.22.0"]));
+}
+
+#[test]
+fn a_settled_object_waits_for_nothing() {
+    assert_eq!(why("works-detach", "- wait: 1s", &["ManagedCluster/edge"]), "ManagedCluster edge\n  is waiting for nothing\nexit status 0");
+}
+
+#[test]
+fn work_that_no_operator_has_done_is_pointed_out() {
+    let answer = why("works-detach", "- stop: operator\n- delete: ManagedCluster edge", &["ManagedCluster/edge"]);
+    assert!(answer.contains("A running operator would already have done this"), "{answer}");
+}
