@@ -53,7 +53,10 @@ impl Controller for Banners {
     }
 
     fn access(&self, _: &Facts) -> Vec<Access> {
-        vec![Access::to(&["patch"], BANNER, ""), Access::to(&["create", "patch", "delete"], kinds::CONFIG_MAP, "public")]
+        vec![
+            Access::to(&["patch"], BANNER, ""),
+            Access::to(&["create", "patch", "delete"], kinds::CONFIG_MAP, "public"),
+        ]
     }
 
     fn definitions(&self) -> Vec<Definition> {

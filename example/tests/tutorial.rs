@@ -34,7 +34,8 @@ fn the_code_in_the_tutorial_is_this_code() {
         include_str!("../story.yaml"),
     ];
     let blocks = include_str!("../../docs/library.md").split("```").skip(1).step_by(2);
-    let quoted: Vec<&str> = blocks.filter_map(|block| block.strip_prefix("rust\n").or(block.strip_prefix("yaml\n"))).collect();
+    let quoted: Vec<&str> =
+        blocks.filter_map(|block| block.strip_prefix("rust\n").or(block.strip_prefix("yaml\n"))).collect();
     assert!(quoted.len() >= 4);
     quoted.iter().for_each(|code| assert!(sources.iter().any(|source| source.contains(code)), "{code}"));
 }

@@ -30,7 +30,9 @@ pub(crate) enum Format {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Play a scenario and check its expectations
-    #[command(after_help = "Examples:\n  evenkeel run samples-upgrade\n  evenkeel run my-story.yaml --report story.html")]
+    #[command(
+        after_help = "Examples:\n  evenkeel run samples-upgrade\n  evenkeel run my-story.yaml --report story.html"
+    )]
     Run(Run),
     /// Play a scenario under every single fault, then under random mixes
     #[command(after_help = "Example:\n  evenkeel explore samples-upgrade --runs 10000")]

@@ -24,7 +24,9 @@ pub(crate) fn playable(systems: &[System]) -> impl Iterator<Item = (String, Scen
 fn parse(file: &File<'_>, systems: &[System]) -> Result<Scenario, FileError> {
     let content = |name: &str| {
         let files = files_below(FOLDER.get_dir(name).ok_or(format!("the examples have no {name}"))?);
-        Ok(content_of(files.iter().filter_map(|file| Some((file.path().strip_prefix(name).ok()?, file.contents_utf8()?)))))
+        Ok(content_of(
+            files.iter().filter_map(|file| Some((file.path().strip_prefix(name).ok()?, file.contents_utf8()?))),
+        ))
     };
     Scenario::parse(file.contents_utf8().unwrap_or_default(), systems, &content)
         .map_err(|error| FileError::new(file.path(), error))

@@ -25,7 +25,9 @@ impl Workload {
         let template = std::fs::read_to_string(crate::checkout().join(format!("tests/workloads/{name}.yaml")));
         let text = template.expect("a known workload").replace("$size", &size.to_string());
         if text.contains("$folder") {
-            [1, 2].into_iter().for_each(|major| write_content(&folder.path().join(format!("{major}.0.0")), major, size));
+            [1, 2]
+                .into_iter()
+                .for_each(|major| write_content(&folder.path().join(format!("{major}.0.0")), major, size));
         }
         let text = text.replace("$folder", &folder.path().to_string_lossy());
         std::fs::write(folder.path().join("scenario.yaml"), &text).expect("the folder can be written");
@@ -76,7 +78,10 @@ fn write_content(root: &Path, major: usize, size: usize) {
         let pod = json!({"kind": "Pod", "spec": {"containers": [{"env": (0..12).map(variable).collect::<Json>()}]}});
         let (folder, mut sample) = match number % 2 {
             0 => ("imagestreams", json!({"kind": "ImageStream", "spec": {"tags": (0..8).map(tag).collect::<Json>()}})),
-            _ => ("templates", json!({"kind": "Template", "parameters": (0..15).map(parameter).collect::<Json>(), "objects": vec![pod; 3]})),
+            _ => (
+                "templates",
+                json!({"kind": "Template", "parameters": (0..15).map(parameter).collect::<Json>(), "objects": vec![pod; 3]}),
+            ),
         };
         sample["metadata"]["name"] = name.as_str().into();
         sample["apiVersion"] = ["image.openshift.io/v1", "template.openshift.io/v1"][number % 2].into();

@@ -27,14 +27,19 @@ pub(crate) fn simulator(name: &'static str, size: usize) -> Figures {
 fn time_command(arguments: &[&str]) -> f64 {
     let run = |()| {
         let output = evenkeel().args(arguments).output().expect("it starts");
-        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+        assert!(
+            output.status.success(),
+            "{arguments:?}: {}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
     };
     median_ms(|| (), run)
 }
 
 pub(crate) fn commands(name: &'static str, size: usize) -> Figures {
     let workload = Workload::new(name, size);
-    let [story, dump, page] = ["scenario.yaml", "dump.yaml", "page.html"].map(|file| workload.file(file).display().to_string());
+    let [story, dump, page] =
+        ["scenario.yaml", "dump.yaml", "page.html"].map(|file| workload.file(file).display().to_string());
     let settled = play(&before_change(&workload));
     std::fs::write(&dump, yaml::write(&dump_of(&settled))).expect("the folder can be written");
     let roots = &workload.scenario.systems[0].roots;
@@ -49,7 +54,10 @@ pub(crate) fn commands(name: &'static str, size: usize) -> Figures {
     vec![
         ("run, ms".into(), time_command(&["run", &story])),
         ("run --report, ms".into(), time_command(&["run", &story, "--report", &page])),
-        ("loading a YAML dump, ms".into(), median_ms(|| (), |()| Dump::open(&[dump.clone().into()], &|_| ()).expect("a dump"))),
+        (
+            "loading a YAML dump, ms".into(),
+            median_ms(|| (), |()| Dump::open(&[dump.clone().into()], &|_| ()).expect("a dump")),
+        ),
         ("plan, ms".into(), time_command(&plan)),
         ("why, ms".into(), time_command(&["why", &object, &dump, "--content", &content])),
     ]

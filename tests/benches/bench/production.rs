@@ -24,12 +24,19 @@ pub(crate) fn bystanders(count: usize) -> Figures {
     let mut running = start();
     let alone = running.memory_mib("VmHWM");
     for namespace in ["pulp", "platform"] {
-        let secret = format!("{{apiVersion: v1, kind: Secret, metadata: {{name: other-$n, namespace: {namespace}}}, stringData: {{a: {}}}}}", "x".repeat(10 << 10));
+        let secret = format!(
+            "{{apiVersion: v1, kind: Secret, metadata: {{name: other-$n, namespace: {namespace}}}, stringData: {{a: {}}}}}",
+            "x".repeat(10 << 10)
+        );
         plane.steps(&format!("- apply: {{copies: {}, of: {secret}}}", count / 2));
     }
     let beside = running.memory_mib("VmHWM");
     running.terminate();
-    vec![("without them, MiB".into(), alone), ("as they arrive, MiB".into(), beside), ("after a restart, MiB".into(), start().memory_mib("VmHWM"))]
+    vec![
+        ("without them, MiB".into(), alone),
+        ("as they arrive, MiB".into(), beside),
+        ("after a restart, MiB".into(), start().memory_mib("VmHWM")),
+    ]
 }
 
 /// From the leader's end until the standby has detached the clusters.

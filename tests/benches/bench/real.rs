@@ -15,7 +15,9 @@ pub(crate) fn plane_for(workload: &Workload) -> ControlPlane {
 
 fn command(plane: &ControlPlane, workload: &Workload, release: &str, other: Option<&str>) -> Command {
     let (content, variables) = (workload.content(release), workload.variables(release));
-    let Some(other) = other else { return plane.operator(&["--controllers", workload.name, "--content", &content], &variables) };
+    let Some(other) = other else {
+        return plane.operator(&["--controllers", workload.name, "--content", &content], &variables);
+    };
     let mut command = Command::new("sh");
     command.arg("-c").arg(format!("exec {}", other.replace("{content}", &content)));
     command.envs(variables).env("KUBECONFIG", plane.kubeconfig("peer"));
@@ -30,7 +32,9 @@ pub(crate) fn workload(name: &'static str, size: usize, arguments: &Arguments) -
     }
     let _actors = plane.start_actors(&[&workload.scenario]);
     let (mut figures, mut running, mut peak) = (Figures::new(), None::<Process>, 0.0_f64);
-    for (phase, release, change, done) in [("start", Some("1.0.0"), 0..0, 0), ("change", workload.next_release(), 1..2, 2)] {
+    for (phase, release, change, done) in
+        [("start", Some("1.0.0"), 0..0, 0), ("change", workload.next_release(), 1..2, 2)]
+    {
         let mut next = release.map(|release| command(&plane, &workload, release, arguments.operator.as_deref()));
         running.take_if(|_| next.is_some()).map(|mut old| old.terminate());
         // The server holds back writes to a kind that is only seconds old.

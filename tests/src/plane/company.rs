@@ -119,7 +119,8 @@ impl Company {
         let (client, report) = (self.server.client.clone(), self.report.clone());
         self.server.runtime.spawn(async move {
             loop {
-                let _not_served_yet = client.watch(&Source::all(kind.clone()), |update| report(kind.clone(), update)).await;
+                let _not_served_yet =
+                    client.watch(&Source::all(kind.clone()), |update| report(kind.clone(), update)).await;
                 tokio::time::sleep(10 * PAUSE).await;
             }
         });
@@ -162,7 +163,8 @@ impl ControlPlane {
     /// Starts the actors of these scenarios, apart from those that they stop. None of them waits out its delays.
     pub fn start_actors(&self, scenarios: &[&Scenario]) -> Actors {
         let steps = || scenarios.iter().flat_map(|scenario| &scenario.preparation);
-        let is_stopped = |name: &str| steps().any(|step| matches!(&step.deed, Deed::SetRunning(it, false) if it == name));
+        let is_stopped =
+            |name: &str| steps().any(|step| matches!(&step.deed, Deed::SetRunning(it, false) if it == name));
         let actors = scenarios.iter().flat_map(|scenario| &scenario.systems).flat_map(|system| system.actors.clone());
         let actors: Vec<_> = actors.filter(|actor| !is_stopped(actor.name())).collect();
         if actors.is_empty() {

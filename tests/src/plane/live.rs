@@ -92,7 +92,11 @@ impl Live {
         let now = self.now();
         match &step.deed {
             Deed::Edit(edits) => {
-                for edit in edits { eventually(|| self.company.act(|_, server, now| edit.make(&mut Stage::new(server, &BTreeSet::new(), now)))); }
+                for edit in edits {
+                    eventually(|| {
+                        self.company.act(|_, server, now| edit.make(&mut Stage::new(server, &BTreeSet::new(), now)))
+                    });
+                }
             }
             Deed::Restart(restart) => {
                 restart.apply(&mut self.setup.facts);
@@ -122,7 +126,8 @@ impl Live {
             } else if let Ok(news) = self.news.1.recv_timeout(QUIET) {
                 self.take_in(news);
             } else if !self.engine.iter().flat_map(Engine::unsynced).any(|(_, failure)| failure.is_none()) {
-                let is_busy = self.company.cast.is_busy() || self.engine.as_ref().is_some_and(|engine| engine.is_busy(since));
+                let is_busy =
+                    self.company.cast.is_busy() || self.engine.as_ref().is_some_and(|engine| engine.is_busy(since));
                 if !is_busy && until <= now {
                     return;
                 }
@@ -158,7 +163,9 @@ impl Live {
                         Request::Ask(Question::Get(_) | Question::List(_) | Question::Serves(_)) => {
                             self.plane.runtime.block_on(self.plane.client.perform(&outgoing.request))
                         }
-                        Request::Ask(question) => self.company.act(|cast, server, now| cast.answer(question, server, now)),
+                        Request::Ask(question) => {
+                            self.company.act(|cast, server, now| cast.answer(question, server, now))
+                        }
                     };
                     engine.handle_reply(outgoing.id, result, now);
                 }

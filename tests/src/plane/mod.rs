@@ -2,10 +2,10 @@
 
 mod company;
 mod live;
-mod proxy;
 mod operator;
 mod process;
 mod programs;
+mod proxy;
 mod usage;
 
 use std::net::TcpListener;
@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+pub use company::Actors;
 use evenkeel_core::prelude::*;
 use evenkeel_kube::Client;
 use evenkeel_sim::api::ApiServer;
-pub use company::Actors;
-pub use proxy::FlakyProxy;
 pub use live::assert_plays_alike_for_real;
 pub use process::Process;
+pub use proxy::FlakyProxy;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 

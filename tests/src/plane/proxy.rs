@@ -58,7 +58,8 @@ fn relay(mut client: &TcpStream, port: u16, requests: &AtomicU64) -> io::Result<
     let mut server = TcpStream::connect(("127.0.0.1", port))?;
     let (mut replies, mut to_client) = (server.try_clone()?, client.try_clone()?);
     client.set_nodelay(true)?;
-    let replying = std::thread::spawn(move || io::copy(&mut replies, &mut to_client).and(to_client.shutdown(Shutdown::Both)));
+    let replying =
+        std::thread::spawn(move || io::copy(&mut replies, &mut to_client).and(to_client.shutdown(Shutdown::Both)));
     let mut incoming = BufReader::new(client);
     while let Ok(request) = read_request(&mut incoming) {
         match requests.fetch_add(1, Ordering::Relaxed) % PERIOD {

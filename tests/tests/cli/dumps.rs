@@ -9,7 +9,10 @@ const UPGRADE: [&str; 6] = ["--release", "4.22.0", "--content", "scenarios/conte
 /// A cluster with release 4.21 installed, as `kubectl get` shows it.
 fn installed() -> Vec<Json> {
     let mut objects = dump_after("samples-upgrade", 0)["items"].items().to_vec();
-    objects.extend(["Image", "Proxy"].map(|kind| json!({"apiVersion": "config.openshift.io/v1", "kind": kind, "metadata": {"name": "cluster"}})));
+    objects
+        .extend(["Image", "Proxy"].map(
+            |kind| json!({"apiVersion": "config.openshift.io/v1", "kind": kind, "metadata": {"name": "cluster"}}),
+        ));
     objects
 }
 
@@ -36,7 +39,8 @@ fn documents(objects: &[Json]) -> String {
 fn tree(objects: &[Json]) -> Vec<(String, String)> {
     let file = |json: &Json| {
         let Key { kind, namespace, name } = Object::new(json.clone()).unwrap().key().clone();
-        let scope = if namespace.is_empty() { "cluster-scoped-resources".into() } else { format!("namespaces/{namespace}") };
+        let scope =
+            if namespace.is_empty() { "cluster-scoped-resources".into() } else { format!("namespaces/{namespace}") };
         (format!("gather/{scope}/{}/{name}.yaml", kind.plural()), yaml::write(json))
     };
     let others = [
@@ -81,7 +85,8 @@ fn line_endings_marks_duplicates_and_logs_change_nothing() {
 
 #[test]
 fn items_of_a_typed_list_take_their_kind_from_it() {
-    let (mut templates, mut rest): (Vec<Json>, Vec<Json>) = installed().into_iter().partition(|json| json["kind"] == "Template");
+    let (mut templates, mut rest): (Vec<Json>, Vec<Json>) =
+        installed().into_iter().partition(|json| json["kind"] == "Template");
     templates.iter_mut().for_each(|json| drop((json.remove("kind"), json.remove("apiVersion"))));
     rest.push(json!({"apiVersion": "template.openshift.io/v1", "kind": "TemplateList", "items": templates}));
     assert_same_plan(&plan(documents(&rest)));
@@ -91,7 +96,9 @@ fn items_of_a_typed_list_take_their_kind_from_it() {
 fn a_tree_is_read_alike_as_a_folder_in_any_archive_and_from_a_pipe() {
     let (tar, folder) = (tarball(&tree(&installed())), tempfile::tempdir().unwrap());
     let nested = gzip(&tarball(&[("inner.tar".into(), String::from_utf8(tar.clone()).unwrap())]));
-    [gzip(&tar), liblzma::encode_all(&tar[..], 1).unwrap(), nested].iter().for_each(|dump| assert_same_plan(&plan(dump)));
+    [gzip(&tar), liblzma::encode_all(&tar[..], 1).unwrap(), nested]
+        .iter()
+        .for_each(|dump| assert_same_plan(&plan(dump)));
     for (path, text) in tree(&installed()) {
         std::fs::create_dir_all(folder.path().join(&path).parent().unwrap()).unwrap();
         std::fs::write(folder.path().join(path), text).unwrap();
@@ -109,7 +116,8 @@ fn a_velero_backup_has_each_object_twice_and_gives_the_same_plan() {
         let scope = if namespace.is_empty() { "cluster".into() } else { format!("namespaces/{namespace}") };
         (format!("resources/{}/{version}{scope}/{name}.json", kind.plural()), json.to_string())
     };
-    let files: Vec<_> = installed().iter().flat_map(|json| ["", "v1-preferredversion/"].map(|version| file(version, json))).collect();
+    let files: Vec<_> =
+        installed().iter().flat_map(|json| ["", "v1-preferredversion/"].map(|version| file(version, json))).collect();
     assert_same_plan(&plan(gzip(&tarball(&files))));
 }
 
@@ -142,7 +150,9 @@ fn a_broken_manifest_is_named_with_its_line() {
 
 #[test]
 fn what_is_past_a_limit_or_cut_short_is_refused() {
-    let bomb = (1..12).fold("a0: &a0 [x]\n".to_owned(), |text, at| format!("{text}a{at}: &a{at} [{}]\n", format!("*a{},", at - 1).repeat(9)));
+    let bomb = (1..12).fold("a0: &a0 [x]\n".to_owned(), |text, at| {
+        format!("{text}a{at}: &a{at} [{}]\n", format!("*a{},", at - 1).repeat(9))
+    });
     let layered = (0..8).fold(b"{}".to_vec(), |bytes, _| gzip(&bytes));
     let packed = gzip(&tarball(&tree(&installed())));
     for (dump, cause) in [

@@ -8,7 +8,9 @@ use super::*;
 fn the_examples_are_listed_played_and_saved_from_anywhere() {
     let folder = tempfile::tempdir().unwrap();
     let there = |arguments: &[&str]| Said::from(evenkeel().current_dir(&folder).args(arguments).output().unwrap());
-    assert!(there(&["examples"]).out.lines().any(|line| line.starts_with("samples-upgrade ") && line.ends_with("4.22")));
+    assert!(
+        there(&["examples"]).out.lines().any(|line| line.starts_with("samples-upgrade ") && line.ends_with("4.22"))
+    );
     let expected = call(&["run", "scenarios/samples-upgrade.yaml"]).out;
     assert_eq!(there(&["run", "samples-upgrade"]).out, expected);
     assert_eq!(there(&["examples", "--save", "mine"]).status, 0);
@@ -38,8 +40,10 @@ fn both_programs_have_a_version_and_completions() {
 fn a_closed_pipe_is_no_error_and_no_color_is_respected() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let closed = Said::from(evenkeel().args(["run", "pulp-install"]).stdout(writer).stderr(Stdio::piped()).output().unwrap());
+    let closed =
+        Said::from(evenkeel().args(["run", "pulp-install"]).stdout(writer).stderr(Stdio::piped()).output().unwrap());
     assert_eq!((closed.status, closed.error.as_str()), (0, ""));
-    let plain = evenkeel().args(["run", "pulp-install"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1").output().unwrap();
+    let plain =
+        evenkeel().args(["run", "pulp-install"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1").output().unwrap();
     assert!(plain.status.success() && !plain.stdout.contains(&0x1b));
 }

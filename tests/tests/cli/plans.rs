@@ -32,7 +32,10 @@ fn a_plan_leads_with_its_verdict_and_with_what_is_destructive() {
     let said = call_on(&dump, &["plan", "FILE", "--delete", "ManagedCluster/edge"]);
     assert_eq!(said.status, 0);
     insta::assert_snapshot!(said.out);
-    assert_eq!(call_on(&dump, &["plan", "FILE", "--delete", "managedclusters/edge", "--fail-on-destructive"]).status, 1);
+    assert_eq!(
+        call_on(&dump, &["plan", "FILE", "--delete", "managedclusters/edge", "--fail-on-destructive"]).status,
+        1
+    );
     assert_eq!(call_on(&dump, &["plan", "FILE", "--fail-on-destructive"]).status, 0);
 }
 
@@ -51,15 +54,27 @@ fn a_new_pulp_image_is_a_migration_and_restarts_even_with_redacted_secrets() {
 fn an_actor_that_does_nothing_leaves_the_plan_stuck() {
     let arguments = ["plan", "FILE", "--delete", "ManagedCluster/edge", "--without", "work-agent"];
     let said = call_on(dump_after("works-detach", 0).to_string(), &arguments);
-    assert!(said.status == 1 && said.out.starts_with("Verdict: stuck") && said.out.contains("work-agent does nothing"), "{}", said.out);
+    assert!(
+        said.status == 1 && said.out.starts_with("Verdict: stuck") && said.out.contains("work-agent does nothing"),
+        "{}",
+        said.out
+    );
 }
 
 #[test]
 fn no_secret_value_reaches_a_diff_the_json_or_the_report() {
     let (dump, page) = (dump_after("operands-secret-rotation", 0), tempfile::NamedTempFile::new().unwrap());
     let text = plan_applying(&dump, NEW_PASSWORD, &["--diff", "--report", page.path().to_str().unwrap()]).out;
-    assert!(text.contains("update Secret billing/postgres-login") && text.contains("pod restart: Deployment billing/web"), "{text}");
-    let all = [text, plan_applying(&dump, NEW_PASSWORD, &["--diff", "-o", "json"]).out, std::fs::read_to_string(page).unwrap()].concat();
+    assert!(
+        text.contains("update Secret billing/postgres-login") && text.contains("pod restart: Deployment billing/web"),
+        "{text}"
+    );
+    let all = [
+        text,
+        plan_applying(&dump, NEW_PASSWORD, &["--diff", "-o", "json"]).out,
+        std::fs::read_to_string(page).unwrap(),
+    ]
+    .concat();
     for secret in ["first-password", "third-password", "Zmlyc3QtcGFzc3dvcmQ", "dGhpcmQtcGFzc3dvcmQ"] {
         assert!(!all.contains(secret), "{secret}");
     }
@@ -77,7 +92,11 @@ fn a_change_that_hangs_on_a_redacted_value_is_uncertain() {
 fn a_plan_can_be_played_under_faults() {
     let arguments = ["plan", "FILE", "--delete", "ManagedCluster/edge", "--explore=20", "-o", "json"];
     let json = call_on(dump_after("works-detach", 0).to_string(), &arguments).json();
-    assert!(json["exploration"]["runs"].as_i64() > Some(200) && json["exploration"]["failures"].is_empty(), "{}", json["exploration"]);
+    assert!(
+        json["exploration"]["runs"].as_i64() > Some(200) && json["exploration"]["failures"].is_empty(),
+        "{}",
+        json["exploration"]
+    );
 }
 
 #[test]
@@ -99,7 +118,10 @@ fn a_proposal_that_makes_no_sense_is_bad_input() {
 #[test]
 fn the_first_snapshot_and_failure_formats_still_open() {
     let plan = call(&["plan", "tests/stored/snapshot-1.json", "--delete", "ManagedCluster/edge", "-o", "json"]);
-    assert_eq!((plan.status, plan.json()["changes"].find("kind", "ManagedCluster").unwrap()["op"].str()), (0, "delete"));
+    assert_eq!(
+        (plan.status, plan.json()["changes"].find("kind", "ManagedCluster").unwrap()["op"].str()),
+        (0, "delete")
+    );
     let replay = call(&["replay", "tests/stored/failure-1.json"]);
     assert!(replay.status == 1 && replay.out.contains("creationTimestamp should be"), "{}", replay.error);
 }

@@ -15,8 +15,10 @@ fn in_browser(scenario: &str, script: &str) -> Option<Json> {
     let mut command = std::process::Command::new(browser);
     command.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --virtual-time-budget=5000 --dump-dom".split(' '));
     command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    let shown = Said::from(command.arg(format!("--user-data-dir={}", folder.path().display())).arg(page).output().unwrap());
-    let answer = percent_encoding::percent_decode_str(shown.out.split("ANSWER").nth(1).expect(&shown.error)).decode_utf8_lossy();
+    let shown =
+        Said::from(command.arg(format!("--user-data-dir={}", folder.path().display())).arg(page).output().unwrap());
+    let answer =
+        percent_encoding::percent_decode_str(shown.out.split("ANSWER").nth(1).expect(&shown.error)).decode_utf8_lossy();
     Some(serde_json::from_str(&answer).expect(&shown.out))
 }
 
@@ -31,7 +33,10 @@ fn the_page_has_the_verdict_lanes_faults_and_changes_that_can_be_filtered_and_op
         return {verdict: all('.verdict'), lanes: all('.lane'), items: all('li'), rows: all('summary b'), diff: all('pre .removed')};";
     let Some(page) = in_browser(&scenario, script) else { return };
     assert_eq!((&page["verdict"], &page["rows"]), (&json!(["converges"]), &json!(["delete"])));
-    assert!(["works", "work-agent", "fault"].iter().all(|lane| page["lanes"].items().contains(&(*lane).into())), "{page}");
+    assert!(
+        ["works", "work-agent", "fault"].iter().all(|lane| page["lanes"].items().contains(&(*lane).into())),
+        "{page}"
+    );
     assert!(page["items"][0].str().contains("the operator crashes"));
     assert!(page["diff"].items().contains(&"-kind: ManagedClusterAddOn".into()));
 }
@@ -49,5 +54,7 @@ fn ten_thousand_changes_are_drawn_a_page_at_a_time_and_markup_stays_text() {
         return {title: all('h1'), rows: [first, all('details').length], images: all('img').length, diff: all('pre'), headings: all('h2')};";
     let Some(page) = in_browser(&scenario, script) else { return };
     assert_eq!((&page["title"], &page["rows"], &page["images"]), (&json!([title]), &json!([200, 400]), &json!(0)));
-    assert!(page["diff"][0].str().contains(title) && page["headings"].items().contains(&"Changes (10000 of 10000)".into()));
+    assert!(
+        page["diff"][0].str().contains(title) && page["headings"].items().contains(&"Changes (10000 of 10000)".into())
+    );
 }

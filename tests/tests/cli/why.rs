@@ -27,19 +27,27 @@ fn a_request_waits_for_a_person_to_approve_its_plan() {
 
 #[test]
 fn an_upgrade_of_pulp_is_held_by_its_failed_migration() {
-    let steps = "- break: migration\n- patch: {Pulp pulp/repo: {spec: {image_version: '3.81', image_web_version: '3.81'}}}";
+    let steps =
+        "- break: migration\n- patch: {Pulp pulp/repo: {spec: {image_version: '3.81', image_web_version: '3.81'}}}";
     insta::assert_snapshot!(why("pulp-failed-migration", steps, &["pulp/repo"]));
 }
 
 #[test]
 fn an_upgrade_of_the_samples_is_held_by_an_invalid_config() {
     let steps = "- patch: {Config cluster: {spec: {architectures: [vax]}}}\n- restart: {release: 4.22.0, content: content/4.22}";
-    insta::assert_snapshot!(why("samples-upgrade", steps, &["ClusterOperator/openshift-samples", "--release", "4.22.0"]));
+    insta::assert_snapshot!(why(
+        "samples-upgrade",
+        steps,
+        &["ClusterOperator/openshift-samples", "--release", "4.22.0"]
+    ));
 }
 
 #[test]
 fn a_settled_object_waits_for_nothing() {
-    assert_eq!(why("works-detach", "- wait: 1s", &["ManagedCluster/edge"]), "ManagedCluster edge\n  is waiting for nothing\nexit status 0");
+    assert_eq!(
+        why("works-detach", "- wait: 1s", &["ManagedCluster/edge"]),
+        "ManagedCluster edge\n  is waiting for nothing\nexit status 0"
+    );
 }
 
 #[test]

@@ -26,6 +26,7 @@ fn await_reply(address: &str, path: &str, part: &str) -> String {
 fn get_trusting(certificate: &CertificateDer<'static>, address: &str) -> std::io::Result<String> {
     let mut roots = rustls::RootCertStore::empty();
     roots.add(certificate.clone()).unwrap();
+    #[expect(deprecated, reason = "ring is the provider that kube links")]
     let config = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let connection = rustls::ClientConnection::new(Arc::new(config), "localhost".try_into().unwrap()).unwrap();
     get_over(rustls::StreamOwned::new(connection, TcpStream::connect(address)?), "/metrics")
@@ -49,7 +50,8 @@ fn probes_and_metrics_follow_the_cluster_and_a_new_certificate_is_served_at_once
     let workload = Workload::new("samples", 2);
     let Some(mut plane) = ControlPlane::start() else { return };
     let [plain, secure] = [(); 2].map(|()| format!("127.0.0.1:{}", free_port()));
-    let [certificate, key, config] = ["serving.crt", "serving.key", "config.yaml"].map(|name| plane.folder().join(name));
+    let [certificate, key, config] =
+        ["serving.crt", "serving.key", "config.yaml"].map(|name| plane.folder().join(name));
     let issue = || {
         let identity = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
         std::fs::write(&certificate, identity.cert.pem()).unwrap();
@@ -57,8 +59,17 @@ fn probes_and_metrics_follow_the_cluster_and_a_new_certificate_is_served_at_once
         identity.cert.der().clone()
     };
     let first = issue();
-    std::fs::write(&config, json!({"servingInfo": {"bindAddress": secure, "certFile": certificate, "keyFile": key}}).to_string()).unwrap();
-    let _operator = plane.spawn(&mut operator(&plane, &workload, "1.0.0", &["--listen", &plain, "--config", config.to_str().unwrap()]));
+    std::fs::write(
+        &config,
+        json!({"servingInfo": {"bindAddress": secure, "certFile": certificate, "keyFile": key}}).to_string(),
+    )
+    .unwrap();
+    let _operator = plane.spawn(&mut operator(
+        &plane,
+        &workload,
+        "1.0.0",
+        &["--listen", &plain, "--config", config.to_str().unwrap()],
+    ));
     await_reply(&plain, "/healthz", "200 OK");
     assert!(await_reply(&plain, "/readyz", "503").contains("cannot read"));
     plane.prepare(&workload.scenario);
@@ -95,7 +106,8 @@ fn a_bad_serving_config_or_flag_is_fatal_and_named() {
     ] {
         std::fs::write(&config, text).unwrap();
         let mut command = evenkeel_tests::evenkeel_operator();
-        let output = command.args(["run", "--controllers", "works", flag, "--config"]).arg(config.path()).output().unwrap();
+        let output =
+            command.args(["run", "--controllers", "works", flag, "--config"]).arg(config.path()).output().unwrap();
         let error = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(2) && error.contains(cause), "{error}");
     }

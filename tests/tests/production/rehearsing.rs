@@ -7,12 +7,15 @@ use evenkeel_tests::{evenkeel, evenkeel_operator};
 
 use super::*;
 
-const BYSTANDER: &str = "{apiVersion: v1, kind: Secret, metadata: {name: unrelated, namespace: NAMESPACE}, stringData: {a: b}}";
+const BYSTANDER: &str =
+    "{apiVersion: v1, kind: Secret, metadata: {name: unrelated, namespace: NAMESPACE}, stringData: {a: b}}";
 
 /// Pods are the cluster's doing, and a Job's name ends in a digest of UIDs.
 fn describe(op: &str, key: &Key) -> Option<String> {
-    let is_counted = ![kinds::EVENT, kinds::LEASE, kinds::POD].contains(&key.kind) && !key.namespace.starts_with("kube-");
-    let name = key.name.rsplit_once('-').filter(|_| key.kind == kinds::JOB).map_or(key.name.as_str(), |(prefix, _)| prefix);
+    let is_counted =
+        ![kinds::EVENT, kinds::LEASE, kinds::POD].contains(&key.kind) && !key.namespace.starts_with("kube-");
+    let name =
+        key.name.rsplit_once('-').filter(|_| key.kind == kinds::JOB).map_or(key.name.as_str(), |(prefix, _)| prefix);
     is_counted.then(|| format!("{op} {}", key.kind.key(key.namespace.clone(), name)))
 }
 
@@ -59,18 +62,30 @@ fn assert_plan_comes_true(name: &'static str, secrets_in: &str, without: &[&str]
 
     let before = plane.objects();
     let mut snapshot = evenkeel_operator();
-    snapshot.args(["snapshot", "--controllers", name]).envs(workload.variables("1.0.0")).env("KUBECONFIG", reader(&plane));
-    let taken = eventually(|| Some(snapshot.output().unwrap()).filter(|taken| taken.status.success()).ok_or("no snapshot"));
+    snapshot
+        .args(["snapshot", "--controllers", name])
+        .envs(workload.variables("1.0.0"))
+        .env("KUBECONFIG", reader(&plane));
+    let taken =
+        eventually(|| Some(snapshot.output().unwrap()).filter(|taken| taken.status.success()).ok_or("no snapshot"));
     let text = String::from_utf8(taken.stdout).unwrap();
-    let values = before.iter().filter(|object| *object.kind() == kinds::SECRET).flat_map(|secret| secret["data"].fields());
-    assert!(!text.contains("unrelated") && values.filter(|(_, value)| value.str().len() > 12).all(|(_, value)| !text.contains(value.str())));
+    let values =
+        before.iter().filter(|object| *object.kind() == kinds::SECRET).flat_map(|secret| secret["data"].fields());
+    assert!(
+        !text.contains("unrelated")
+            && values.filter(|(_, value)| value.str().len() > 12).all(|(_, value)| !text.contains(value.str()))
+    );
     std::fs::write(workload.file("snapshot.json"), text).unwrap();
     let mut plan = evenkeel();
-    plan.args(["plan", "--output=json"]).arg(workload.file("snapshot.json")).args(proposal(&plane, &workload)).args(without);
+    plan.args(["plan", "--output=json"])
+        .arg(workload.file("snapshot.json"))
+        .args(proposal(&plane, &workload))
+        .args(without);
     let planned = plan.output().unwrap();
     let json: Json = serde_json::from_slice(&planned.stdout).expect(&String::from_utf8_lossy(&planned.stderr));
     assert_eq!(json["verdict"], "converges", "{} {} {}", json["gaps"], json["problems"], json["unfinished"]);
-    let named = json["changes"].items().iter().filter_map(|change| describe(change["op"].str(), &change.decode().unwrap()));
+    let named =
+        json["changes"].items().iter().filter_map(|change| describe(change["op"].str(), &change.decode().unwrap()));
     let named: BTreeSet<String> = named.collect();
 
     match workload.next_release() {

@@ -8,7 +8,11 @@ const KILLS_PER_OUTAGE: usize = 5;
 
 /// One round of work for each controller. What it creates, the next round deletes.
 fn edit(plane: &ControlPlane, round: usize, passing: &Workload) {
-    let request = |round| format!("{{apiVersion: operator.ibm.com/v1alpha1, kind: OperandRequest, metadata: {{name: passing-{round}, namespace: team-1}}, spec: {{requests: [{{registry: common, registryNamespace: platform, operands: [{{name: postgres}}]}}]}}}}");
+    let request = |round| {
+        format!(
+            "{{apiVersion: operator.ibm.com/v1alpha1, kind: OperandRequest, metadata: {{name: passing-{round}, namespace: team-1}}, spec: {{requests: [{{registry: common, registryNamespace: platform, operands: [{{name: postgres}}]}}]}}}}"
+        )
+    };
     plane.steps(&format!(
         "- patch: {{Config cluster: {{spec: {{samplesRegistry: mirror-{round}.example}}}}, Pulp pulp/*: {{spec: {{api: {{replicas: {}}}}}}}}}\n- apply: {}",
         1 + round % 2,
@@ -19,7 +23,9 @@ fn edit(plane: &ControlPlane, round: usize, passing: &Workload) {
     }
     let clusters = plane.act(|stage| stage.list(Source::all(evenkeel_core::controllers::works::names::CLUSTER)));
     match clusters.iter().find(|cluster| cluster.name() == "edge-1") {
-        Some(cluster) if cluster.finalizers().next().is_some() => drop(plane.act(|stage| stage.perform(Action::delete(cluster, Propagation::Background, "")))),
+        Some(cluster) if cluster.finalizers().next().is_some() => {
+            drop(plane.act(|stage| stage.perform(Action::delete(cluster, Propagation::Background, ""))))
+        }
         Some(_) => {}
         None => plane.create(&passing.scenario),
     }
@@ -47,12 +53,16 @@ fn kills_restarts_compaction_and_a_flaky_network_lose_nothing_and_leak_nothing()
     let _actors = plane.start_actors(&workloads.each_ref().map(|workload| &workload.scenario));
     let (proxy, mut rng) = (FlakyProxy::start(&plane), fastrand::Rng::with_seed(1));
     // With a Lease, each kill would cost a quarter of a minute in which nothing happens.
-    let arguments = ["--controllers", &WORKLOADS.join(","), "--content", &workloads[0].content("1.0.0"), "--leader-elect=false"];
+    let arguments =
+        ["--controllers", &WORKLOADS.join(","), "--content", &workloads[0].content("1.0.0"), "--leader-elect=false"];
     let mut command = plane.operator(&arguments, &workloads[2].variables("1.0.0"));
     let mut running: Process = plane.spawn(command.env("KUBECONFIG", &proxy.kubeconfig));
     workloads.iter().for_each(|workload| plane.take(&workload.scenario.steps[..1]));
     let mut lasting = plane.objects();
-    lasting.retain(|object| ![kinds::EVENT, kinds::LEASE, kinds::POD, kinds::JOB].contains(object.kind()) && !object.key().to_string().contains("edge-1"));
+    lasting.retain(|object| {
+        ![kinds::EVENT, kinds::LEASE, kinds::POD, kinds::JOB].contains(object.kind())
+            && !object.key().to_string().contains("edge-1")
+    });
 
     for round in 0..kills {
         edit(&plane, round, &passing);
@@ -77,7 +87,8 @@ fn kills_restarts_compaction_and_a_flaky_network_lose_nothing_and_leak_nothing()
     }
 
     plane.await_silence(0);
-    let clusters = plane.kubectl(&["get", "managedclusters", "--output=jsonpath={.items[*].metadata.deletionTimestamp}"]);
+    let clusters =
+        plane.kubectl(&["get", "managedclusters", "--output=jsonpath={.items[*].metadata.deletionTimestamp}"]);
     assert_eq!(clusters, "", "every detach has finished");
     for old in lasting {
         let new = plane.act(|stage| stage.get(old.key())).unwrap_or_else(|| panic!("{} was deleted", old.key()));

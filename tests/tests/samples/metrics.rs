@@ -16,7 +16,9 @@ fn served(fields: &str, steps: &[&str]) -> Outcome {
 }
 
 fn pull_secret(settings: &str) -> String {
-    format!("- apply: {{apiVersion: v1, kind: Secret, metadata: {{name: pull-secret, namespace: openshift-config}}, stringData: {{.dockerconfigjson: '{settings}'}}}}")
+    format!(
+        "- apply: {{apiVersion: v1, kind: Secret, metadata: {{name: pull-secret, namespace: openshift-config}}, stringData: {{.dockerconfigjson: '{settings}'}}}}"
+    )
 }
 
 const LOGIN: &str = r#"{"auths": {"registry.redhat.io": {}}}"#;

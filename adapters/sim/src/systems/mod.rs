@@ -41,7 +41,8 @@ impl System {
     /// Controllers in a cluster that serves the kinds that they define, and has no other actor or invariant yet.
     pub fn new(bundle: Bundle) -> Self {
         let (objects, actors, invariants) = Default::default();
-        let defined: Vec<Definition> = bundle.controllers.iter().flat_map(|controller| controller.definitions()).collect();
+        let defined: Vec<Definition> =
+            bundle.controllers.iter().flat_map(|controller| controller.definitions()).collect();
         Self {
             bundle,
             kinds: defined.iter().map(|definition| KindRules::defined_by(&definition.crd())).collect(),
