@@ -116,6 +116,9 @@ pub(crate) struct Manifests {
     /// The release that samples reports
     #[arg(long, env = "RELEASE_VERSION", default_value = env!("CARGO_PKG_VERSION"), value_name = "VERSION")]
     pub(crate) release: String,
+    /// One Lease for all controllers, in place of the Go operators'
+    #[arg(long, value_name = "NAME")]
+    pub(crate) lease_name: Option<String>,
     /// How many pods run; one leads
     #[arg(long, default_value_t = 2)]
     pub(crate) replicas: u16,

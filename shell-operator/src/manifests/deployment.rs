@@ -7,10 +7,13 @@ pub(super) fn deployment(arguments: &Manifests) -> Object {
     let labels = json!({"app.kubernetes.io/name": NAME});
     let own = |name: &str, field: &str| json!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": field}}});
     let probe = |path: &str| json!({"httpGet": {"path": path, "port": "http"}, "timeoutSeconds": 5});
+    let mut words = vec!["run".to_owned(), format!("--controllers={}", arguments.selection.controllers.join(","))];
+    words.push("--listen=:8080".into());
+    words.extend(arguments.lease_name.iter().map(|name| format!("--lease-name={name}")));
     let container = json!({
         "name": "operator",
         "image": arguments.image,
-        "args": ["run", "--controllers", arguments.selection.controllers.join(","), "--listen", ":8080"],
+        "args": words,
         "env": [
             own("POD_NAME", "metadata.name"),
             own("POD_NAMESPACE", "metadata.namespace"),

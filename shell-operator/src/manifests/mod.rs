@@ -31,7 +31,7 @@ pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String
         let account = Object::named(kinds::SERVICE_ACCOUNT.key(&*facts.namespace, NAME), Json::Null);
         [
             vec![namespace, account],
-            rbac::roles(&controllers, &facts, &arguments.grant),
+            rbac::roles(&controllers, &facts, arguments),
             vec![deployment::deployment(arguments)],
         ]
         .concat()

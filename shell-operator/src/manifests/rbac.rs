@@ -6,22 +6,24 @@ use std::sync::Arc;
 use evenkeel_core::prelude::*;
 
 use super::NAME;
+use crate::cli::Manifests;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 /// An API group, a resource, and the one name that a rule is for.
 type Target = (String, String, Text);
 
-pub(super) fn roles(controllers: &[Arc<dyn Controller>], facts: &Facts, granted: &[String]) -> Vec<Object> {
+pub(super) fn roles(controllers: &[Arc<dyn Controller>], facts: &Facts, arguments: &Manifests) -> Vec<Object> {
     let mut by_namespace = BTreeMap::<Text, BTreeMap<Target, BTreeSet<&str>>>::new();
     for controller in controllers {
-        let lease = kinds::LEASE.key(facts.namespace.clone(), controller.lease());
+        let name = arguments.lease_name.as_deref().map_or_else(|| controller.lease(), Text::from);
+        let lease = kinds::LEASE.key(facts.namespace.clone(), name);
         let election = [
             Access::to_only(&["get", "patch"], &lease),
             Access::to(&["create"], kinds::LEASE, facts.namespace.clone()),
         ];
         for right in Access::needed_by(&**controller, facts).into_iter().chain(election) {
-            for (group, resource) in resources(&right, granted) {
+            for (group, resource) in resources(&right, &arguments.grant) {
                 by_namespace
                     .entry(right.namespace.clone())
                     .or_default()

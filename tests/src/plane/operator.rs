@@ -27,8 +27,7 @@ impl ControlPlane {
         }
         self.kubectl(&["apply", "--filename", "manifests.yaml"]);
         // The server learns of roles through a watch of its own.
-        let ask = ["auth", "can-i", "create", "leases", "--kubeconfig=operator.kubeconfig"];
-        self.kubeconfig("operator");
+        let ask = ["auth", "can-i", "create", "leases", "--as=system:serviceaccount:evenkeel:evenkeel"];
         eventually(|| {
             let answer = self.command("kubectl").args(ask).output();
             answer.is_ok_and(|answer| answer.status.success()).then_some(()).ok_or("the roles have no effect")

@@ -64,7 +64,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         let _already_ended = self.child.kill().and_then(|()| self.child.wait());
-        if std::thread::panicking() {
+        if std::thread::panicking() && !self.logs_to("etcd.log") {
             let log = self.log();
             let lines: Vec<&str> = log.lines().collect();
             eprintln!("--- the end of {}\n{}", self.log.display(), lines[lines.len().saturating_sub(8)..].join("\n"));

@@ -156,7 +156,7 @@ fn what_is_past_a_limit_or_cut_short_is_refused() {
     let layered = (0..8).fold(b"{}".to_vec(), |bytes, _| gzip(&bytes));
     let packed = gzip(&tarball(&tree(&installed())));
     for (dump, cause) in [
-        (format!("a: {}", "[".repeat(200)).into_bytes(), "128"),
+        (format!("a: {}{}", "[".repeat(200), "]".repeat(200)).into_bytes(), "128"),
         (bomb.into_bytes(), "alias"),
         (layered, "layers"),
         (packed[..packed.len() / 2].to_vec(), "FILE: "),

@@ -105,6 +105,7 @@ fn a_proposal_that_makes_no_sense_is_bad_input() {
     for (option, value, cause) in [
         ("--delete", "ManagedCluster/absent", "the dump has no ManagedCluster absent"),
         ("--delete", "edge", "should be like KIND/NAME"),
+        ("--at", "+262142-12-31T23:59:00Z", "past the year"),
         ("--without", "nobody", "unknown actor"),
         ("--controllers", "wroks", "choose from samples"),
         ("--apply", "nowhere.yaml", "--apply: nowhere.yaml: No such file"),
@@ -117,7 +118,7 @@ fn a_proposal_that_makes_no_sense_is_bad_input() {
 /// Formats that users have stored must open in every later version.
 #[test]
 fn the_first_snapshot_and_failure_formats_still_open() {
-    let plan = call(&["plan", "tests/stored/snapshot-1.json", "--delete", "ManagedCluster/edge", "-o", "json"]);
+    let plan = call(&["plan", "tests/stored/snapshot-1.json", "--delete", "ManagedCluster/edge-1", "-o", "json"]);
     assert_eq!(
         (plan.status, plan.json()["changes"].find("kind", "ManagedCluster").unwrap()["op"].str()),
         (0, "delete")

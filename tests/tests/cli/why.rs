@@ -44,6 +44,7 @@ fn an_upgrade_of_the_samples_is_held_by_an_invalid_config() {
 
 #[test]
 fn a_settled_object_waits_for_nothing() {
+    assert!(why("operands-shared", "- wait: 1s", &["OperandRequest/billing/app"]).ends_with("exit status 0"));
     assert_eq!(
         why("works-detach", "- wait: 1s", &["ManagedCluster/edge"]),
         "ManagedCluster edge\n  is waiting for nothing\nexit status 0"

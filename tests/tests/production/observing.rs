@@ -49,6 +49,8 @@ fn a_dry_run_needs_only_to_read_takes_no_lease_and_tells_each_write_once() {
 fn probes_and_metrics_follow_the_cluster_and_a_new_certificate_is_served_at_once() {
     let workload = Workload::new("samples", 2);
     let Some(mut plane) = ControlPlane::start() else { return };
+    plane.define(workload.scenario.systems[0].kinds.iter().filter(|rules| rules.kind.name() != "Template").cloned());
+    plane.create(&workload.scenario);
     let [plain, secure] = [(); 2].map(|()| format!("127.0.0.1:{}", free_port()));
     let [certificate, key, config] =
         ["serving.crt", "serving.key", "config.yaml"].map(|name| plane.folder().join(name));
@@ -71,7 +73,7 @@ fn probes_and_metrics_follow_the_cluster_and_a_new_certificate_is_served_at_once
         &["--listen", &plain, "--config", config.to_str().unwrap()],
     ));
     await_reply(&plain, "/healthz", "200 OK");
-    assert!(await_reply(&plain, "/readyz", "503").contains("cannot read"));
+    assert!(await_reply(&plain, "/readyz", "cannot read templates").contains("503"));
     plane.prepare(&workload.scenario);
     plane.take(&workload.scenario.steps[..1]);
     await_reply(&plain, "/readyz", "200 OK");

@@ -82,19 +82,13 @@ impl KindRules {
 
     /// A CustomResourceDefinition that serves this kind with no schema.
     pub fn definition(&self) -> Object {
-        let (kind, plural) = (&self.kind, self.kind.plural());
-        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        let mut version = json!({"name": kind.version(), "served": true, "storage": true, "schema": schema});
-        if self.status_subresource {
-            version["subresources"]["status"] = Json::object();
-        }
-        let spec = json!({
-            "group": kind.group(),
-            "scope": if self.namespaced { "Namespaced" } else { "Cluster" },
-            "names": {"kind": kind.name(), "plural": plural},
-            "versions": [version],
-        });
-        Object::named(kinds::CRD.cluster_key(format!("{plural}.{}", kind.group())), json!({"spec": spec}))
+        let (kind, schema) = (self.kind.clone(), json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
+        let definition = Definition { kind, namespaced: self.namespaced, short_names: &[], columns: &[], schema };
+        definition.crd().edited(|json| {
+            if !self.status_subresource {
+                json["spec"]["versions"].items_mut()[0].remove("subresources");
+            }
+        })
     }
 
     /// Takes the kind out of namespaces.

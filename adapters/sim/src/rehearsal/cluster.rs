@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use chrono::Datelike;
 use evenkeel_core::prelude::*;
 use evenkeel_files::{Dump, Need, Selection};
 use serde::Serialize;
@@ -70,6 +71,9 @@ impl<'a> Rehearsal<'a> {
             selection: glance,
             distrusted: BTreeSet::new(),
         };
+        if rehearsal.proposal.at.iter().chain([&rehearsal.taken_at()]).any(|time| !(0..=9000).contains(&time.year())) {
+            return Err("the time that is given, or that the dump shows, is past the year 9000".into());
+        }
         let applied: Vec<Source> = rehearsal.applied().iter().map(|object| Source::only(object.key())).collect();
         rehearsal.require(watches.into_iter().chain(applied).chain([Source::all(kinds::NAMESPACE)]));
         Ok(rehearsal)
@@ -110,6 +114,13 @@ impl<'a> Rehearsal<'a> {
 
     pub(super) fn is_operator(&self, actor: &str) -> bool {
         self.systems.iter().flat_map(|system| &system.bundle.controllers).any(|controller| controller.name() == actor)
+    }
+
+    /// Whether a change is one to the real cluster. Actors also keep objects that only stand for something, such as
+    /// one pod for all of a Deployment's.
+    pub(super) fn is_real(&self, actor: &str, key: &Key) -> bool {
+        let is_read = self.needs.iter().any(|(kind, _)| *kind == key.kind) && key.kind != kinds::POD;
+        is_read || actor == "user" || self.is_operator(actor)
     }
 
     /// The object that a user means.

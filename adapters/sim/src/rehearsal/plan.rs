@@ -84,6 +84,10 @@ impl Rehearsal<'_> {
             _ if !gaps.is_empty() || (is_in_doubt && proposal.without.is_empty()) => Ending::CannotTell,
             ending => ending,
         };
+        outcome.world.timeline_mut().entries.retain(|entry| match &entry.happening {
+            Happening::Changed(change) => self.is_real(entry.actor, change.object().key()),
+            _ => true,
+        });
         let timeline = outcome.world.timeline();
         Ok(Plan {
             uncertain,
@@ -160,13 +164,8 @@ impl Rehearsal<'_> {
         let is_root = self.systems.iter().any(|system| system.roots.contains(object.kind()));
         let is_workload = [kinds::DEPLOYMENT, kinds::STATEFUL_SET, kinds::DAEMON_SET].contains(object.kind());
         match (&change.old, &change.new) {
-            // Pods and finished Jobs come and go by themselves.
-            _ if !by_operator
-                && entry.actor != "user"
-                && [kinds::POD, kinds::JOB, kinds::EVENT].contains(object.kind()) =>
-            {
-                None
-            }
+            // Finished Jobs go by themselves.
+            _ if !by_operator && entry.actor != "user" && *object.kind() == kinds::JOB => None,
             (None, _) if *object.kind() == kinds::JOB => {
                 Some(if object.label("app.kubernetes.io/component") == Some("migration") { "migration" } else { "job" })
             }

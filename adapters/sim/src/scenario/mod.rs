@@ -4,6 +4,7 @@ mod edit;
 mod expect;
 mod file;
 mod load;
+mod outcome;
 mod play;
 mod target;
 
@@ -14,7 +15,8 @@ use evenkeel_core::prelude::*;
 pub use expect::Expectation;
 pub use load::{ContentReader, ScenarioError};
 pub(crate) use play::START;
-pub use play::{Choices, Ending, Outcome, Play, Problem, Rigour};
+pub use outcome::{Ending, Outcome, Problem};
+pub use play::{Choices, Play, Rigour};
 pub use target::Target;
 
 use crate::systems::System;

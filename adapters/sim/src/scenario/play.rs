@@ -1,12 +1,11 @@
 //! Playing a scenario, one world step at a time.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use evenkeel_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Deed, Scenario, ScenarioError, Step};
+use super::{Deed, Outcome, Problem, Scenario, ScenarioError, Step};
 use crate::check::Violation;
 use crate::world::{Fault, Happening, World};
 
@@ -36,86 +35,6 @@ pub enum Rigour {
     /// Expectations may be met late. After the last step every deadline runs out, and then a freshly started operator
     /// has to stay silent.
     Thorough,
-}
-
-/// Why a run failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Problem {
-    /// The scenario asks for something that cannot be done.
-    Mistake(ScenarioError),
-    /// Expectations were not met.
-    Unmet(Vec<ScenarioError>),
-    /// A promise was broken.
-    Violation(Violation),
-    /// The cluster never came to rest. These objects were written most.
-    Restless(Vec<Key>),
-}
-
-impl Problem {
-    /// The problem as a broken promise.
-    pub fn violation(&self) -> Violation {
-        let joined = |parts: Vec<String>| parts.join("; ");
-        match self {
-            Self::Violation(violation) => violation.clone(),
-            Self::Mistake(mistake) => Violation::new("every step can be taken", mistake),
-            Self::Unmet(unmet) => {
-                Violation::new("every expectation is met", joined(unmet.iter().map(ToString::to_string).collect()))
-            }
-            Self::Restless(keys) => {
-                Violation::new("the cluster comes to rest", joined(keys.iter().map(ToString::to_string).collect()))
-            }
-        }
-    }
-}
-
-/// The verdict on a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ending {
-    /// Everything finished.
-    Converges,
-    /// Something cannot finish by itself.
-    Stuck,
-    /// A promise or an expectation was broken.
-    Violation,
-    /// Too little is known of the cluster.
-    CannotTell,
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Json::of(self).str())
-    }
-}
-
-/// A finished run.
-pub struct Outcome {
-    /// The cluster at the end, with its timeline.
-    pub world: World,
-    /// Why it failed, if it did.
-    pub problem: Option<Problem>,
-}
-
-impl Outcome {
-    /// What the operator is still trying to do or waiting for, timers aside, by subject.
-    pub fn unfinished(&self) -> Vec<(Event, Action)> {
-        let actions = self
-            .world
-            .rehearse()
-            .into_iter()
-            .flat_map(|(event, actions)| actions.into_iter().map(move |action| (event.clone(), action)));
-        actions.filter(|(_, action)| !matches!(action.effect, Effect::Wait(Wait::Until(_)) | Effect::Ask(_))).collect()
-    }
-
-    /// The verdict.
-    pub fn ending(&self) -> Ending {
-        match self.problem {
-            Some(Problem::Restless(_)) => Ending::Stuck,
-            Some(_) => Ending::Violation,
-            None if self.unfinished().is_empty() => Ending::Converges,
-            None => Ending::Stuck,
-        }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
