@@ -10,6 +10,7 @@ use http::request::Builder;
 use http_body_util::BodyExt;
 use kube::client::Body;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
+use serde::de::DeserializeOwned;
 
 use crate::discovery::Discovery;
 use crate::wire;
@@ -126,7 +127,7 @@ impl Client {
                 )
             }
         };
-        let json = self
+        let json: Json = self
             .fetch(request, body.as_ref(), call.kind())
             .await
             .inspect_err(|error| self.learn_from(error, call.kind()))?;
@@ -148,14 +149,14 @@ impl Client {
             let parameters = [("limit", PAGE_SIZE), ("continue", &next)];
             let request =
                 select(&resource.collection(&source.namespace), source, &parameters, "PartialObjectMetadataList");
-            let mut page = self
+            let page: wire::Page = self
                 .fetch(request, None, &source.kind)
                 .await
                 .inspect_err(|error| self.learn_from(error, &source.kind))?;
-            objects.extend(page["items"].items_mut().drain(..).map(|item| wire::object(&resource.kind, item)));
-            next = page["metadata"]["continue"].text();
+            objects.extend(page.items.into_iter().flatten().map(|item| wire::object(&resource.kind, item)));
+            next = page.metadata["continue"].text();
             if next.is_empty() {
-                return Ok(Listing { objects, version: wire::version_of(&page) });
+                return Ok(Listing { objects, version: wire::version_in(&page.metadata) });
             }
         }
     }
@@ -167,7 +168,12 @@ impl Client {
         }
     }
 
-    pub(crate) async fn fetch(&self, request: Builder, body: Option<&Json>, kind: &Kind) -> Result<Json, ApiError> {
+    pub(crate) async fn fetch<T: DeserializeOwned>(
+        &self,
+        request: Builder,
+        body: Option<&Json>,
+        kind: &Kind,
+    ) -> Result<T, ApiError> {
         within_deadline(async {
             wire::parse(&self.send(request, body, kind).await?.collect().await.map_err(wire::no_reply)?.to_bytes())
         })

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use evenkeel_core::engine::WatchEvent;
-use evenkeel_core::model::{ApiError, Listing, Source};
+use evenkeel_core::model::{ApiError, Json, Listing, Source};
 use futures_util::TryStreamExt;
 use http_body_util::BodyExt;
 use tokio::io::AsyncBufReadExt;
@@ -62,13 +62,13 @@ impl Client {
         let mut lines = StreamReader::new(body.into_data_stream().map_err(std::io::Error::other)).lines();
         // However the stream ends, the next one takes up where it left off, or says why it cannot.
         while let Ok(Ok(Some(line))) = tokio::time::timeout(STREAM_LIFE + DEADLINE, lines.next_line()).await {
-            let Ok(mut event) = wire::parse(line.as_bytes()) else { break };
+            let Ok(mut event) = wire::parse::<Json>(line.as_bytes()) else { break };
             let json = event.remove("object").unwrap_or_default();
             if event["type"] == "ERROR" {
                 let code = json["code"].as_i64().and_then(|code| code.try_into().ok()).unwrap_or(500);
                 return Err(wire::refusal(code, &json, None, &source.kind));
             }
-            *version = wire::version_of(&json);
+            *version = wire::version_in(&json["metadata"]);
             match event["type"].str() {
                 "ADDED" | "MODIFIED" => {
                     report(Update::Changed(WatchEvent::Applied(wire::object(&resource.kind, json))))

@@ -1,6 +1,28 @@
 //! What the server's bytes mean.
 
 use evenkeel_core::prelude::*;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+/// One page of a list.
+#[derive(Deserialize)]
+pub(crate) struct Page {
+    pub(crate) metadata: Json,
+    pub(crate) items: Option<Vec<Item>>,
+}
+
+/// An object that loses its `managedFields` as soon as it is parsed, since a whole page of them is large.
+#[derive(Deserialize)]
+#[serde(from = "Json")]
+pub(crate) struct Item(Json);
+
+/// Nothing reads them, and merge patches leave them alone.
+impl From<Json> for Item {
+    fn from(mut json: Json) -> Self {
+        json["metadata"].remove("managedFields");
+        Self(json)
+    }
+}
 
 /// An error with all its causes, which is where the useful part is.
 pub(crate) fn no_reply(error: impl std::error::Error) -> ApiError {
@@ -13,9 +35,10 @@ pub(crate) fn no_reply(error: impl std::error::Error) -> ApiError {
     ApiError::no_reply(format!("cannot reach the server: {message}"))
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Json, ApiError> {
-    serde_json::from_slice(bytes)
-        .map_err(|error| ApiError::no_reply(format!("the server's reply is not JSON: {error}")))
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
+    serde_json::from_slice(bytes).map_err(|error| {
+        ApiError::no_reply(format!("the server's reply is not the JSON that was asked for, at byte {}", error.column()))
+    })
 }
 
 /// A refusal. A 404 that names no object is about the URL, and so about the kind.
@@ -31,15 +54,14 @@ pub(crate) fn refusal(code: u16, status: &Json, retry_after: Option<i64>, kind: 
     ApiError { code, reason, message, retry_after: seconds.map(|seconds| Duration::seconds(seconds.clamp(0, 600))) }
 }
 
-/// List items and metadata-only replies do not say their kind, so it is written in. Nothing reads `managedFields`,
-/// and merge patches leave it alone, so it is not kept.
-pub(crate) fn object(kind: &Kind, mut json: Json) -> Object {
-    json["metadata"].remove("managedFields");
+/// List items and metadata-only replies do not say their kind, so it is written in.
+pub(crate) fn object(kind: &Kind, item: impl Into<Item>) -> Object {
+    let Item(json) = item.into();
     let (meta, is_partial) = (&json["metadata"], json["kind"] == "PartialObjectMetadata");
     let object = Object::named(kind.key(meta["namespace"].text(), meta["name"].text()), json);
     if is_partial { object.metadata_only() } else { object }
 }
 
-pub(crate) fn version_of(json: &Json) -> u128 {
-    json["metadata"]["resourceVersion"].str().parse().unwrap_or_default()
+pub(crate) fn version_in(metadata: &Json) -> u128 {
+    metadata["resourceVersion"].str().parse().unwrap_or_default()
 }

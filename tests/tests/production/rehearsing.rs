@@ -12,8 +12,8 @@ const BYSTANDER: &str =
 
 /// Pods are the cluster's doing, and a Job's name ends in a digest of UIDs.
 fn describe(op: &str, key: &Key) -> Option<String> {
-    let is_counted =
-        ![kinds::EVENT, kinds::LEASE, kinds::POD].contains(&key.kind) && !["kube-system", "evenkeel"].contains(&key.namespace.as_str());
+    let is_counted = ![kinds::EVENT, kinds::LEASE, kinds::POD].contains(&key.kind)
+        && !["kube-system", "evenkeel"].contains(&key.namespace.as_str());
     let name =
         key.name.rsplit_once('-').filter(|_| key.kind == kinds::JOB).map_or(key.name.as_str(), |(prefix, _)| prefix);
     is_counted.then(|| format!("{op} {}", key.kind.key(key.namespace.clone(), name)))

@@ -82,8 +82,10 @@ impl KindRules {
 
     /// A CustomResourceDefinition that serves this kind with no schema.
     pub fn definition(&self) -> Object {
-        let (kind, schema) = (self.kind.clone(), json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
-        let definition = Definition { kind, namespaced: self.namespaced, short_names: &[], columns: &[], schema };
+        let (kind, schema) =
+            (self.kind.clone(), json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
+        let definition =
+            Definition { kind, namespaced: self.namespaced, short_names: &[], columns: &[], wide_columns: &[], schema };
         definition.crd().edited(|json| {
             if !self.status_subresource {
                 json["spec"]["versions"].items_mut()[0].remove("subresources");

@@ -14,8 +14,8 @@ pub use edit::Edit;
 use evenkeel_core::prelude::*;
 pub use expect::Expectation;
 pub use load::{ContentReader, ScenarioError};
-pub(crate) use play::START;
 pub use outcome::{Ending, Outcome, Problem};
+pub(crate) use play::START;
 pub use play::{Choices, Play, Rigour};
 pub use target::Target;
 
