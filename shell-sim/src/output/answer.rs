@@ -44,6 +44,7 @@ impl Told for Answer {
                 "A running operator would already have done this, so check that one is",
                 &explanation.overdue,
             )?;
+            write_list(out, "Redacted, so not checked", &Vec::from_iter(&explanation.unverified))?;
         }
         write_gaps(out, &self.gaps)?;
         write_list(out, "About the dump", &self.notes)

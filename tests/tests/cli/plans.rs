@@ -89,6 +89,24 @@ fn a_change_that_hangs_on_a_redacted_value_is_uncertain() {
 }
 
 #[test]
+fn a_redacted_import_secret_is_a_gap_only_for_a_change_that_needs_its_values() {
+    let (whole, label) = (
+        dump_after("works-detach", 0),
+        "{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: edge, labels: {a: b}}}",
+    );
+    let dump = redacted(whole.clone());
+    assert_eq!(call_on(dump.to_string(), &["plan", "FILE", "--delete", "ManagedCluster/edge"]).status, 0);
+    let why = call_on(dump.to_string(), &["why", "ManagedCluster/edge", "FILE"]);
+    assert!(why.status == 0 && why.out.ends_with("not checked:\n  Secret edge/edge-import\n"), "{}", why.out);
+    let edit = plan_applying(&dump, label, &[]);
+    assert!(edit.status == 3 && edit.out.contains("--raw /api/v1/namespaces/edge/secrets/edge-import"), "{}", edit.out);
+
+    let secret = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&secret, whole["items"].find("kind", "Secret").unwrap().to_string()).unwrap();
+    assert_eq!(plan_applying(&dump, label, &[secret.path().to_str().unwrap()]).status, 0);
+}
+
+#[test]
 fn a_plan_can_be_played_under_faults() {
     let arguments = ["plan", "FILE", "--delete", "ManagedCluster/edge", "--explore=20", "-o", "json"];
     let json = call_on(dump_after("works-detach", 0).to_string(), &arguments).json();
@@ -118,7 +136,14 @@ fn a_proposal_that_makes_no_sense_is_bad_input() {
 /// Formats that users have stored must open in every later version.
 #[test]
 fn the_first_snapshot_and_failure_formats_still_open() {
-    let plan = call(&["plan", "tests/stored/snapshot-1.json", "--delete", "ManagedCluster/edge-1", "-o", "json"]);
+    let plan = call(&[
+        "plan",
+        "tests/stored/snapshot-1.json",
+        "--delete=ManagedCluster/edge-1",
+        "--delete=ManagedCluster/edge-2",
+        "-o",
+        "json",
+    ]);
     assert_eq!(
         (plan.status, plan.json()["changes"].find("kind", "ManagedCluster").unwrap()["op"].str()),
         (0, "delete")

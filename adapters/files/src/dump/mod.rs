@@ -117,8 +117,8 @@ impl Selection {
             if kept.version() != object.version() {
                 self.disagreeing.insert(object.key().clone());
             }
-            // A backup has each object in every API version.
-            let rank = |copy: &Object| (copy.version(), copy.kind().version() == wanted.version());
+            // A backup has each object in every API version, and a Secret may have been added to fill a gap.
+            let rank = |copy: &Object| (copy.version(), !is_redacted(copy), copy.kind().version() == wanted.version());
             if rank(object) > rank(kept) {
                 *kept = object.clone();
             }

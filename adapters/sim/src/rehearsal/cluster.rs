@@ -6,22 +6,12 @@ use std::sync::Arc;
 use chrono::Datelike;
 use evenkeel_core::prelude::*;
 use evenkeel_files::{Dump, Need, Selection};
-use serde::Serialize;
 
-use super::{Named, Proposal};
+use super::{Gap, Named, Proposal};
 use crate::api::{ApiServer, KindRules};
 use crate::scenario::{Choices, Deed, Edit, Outcome, Play, Rigour, START, Scenario, Step};
 use crate::systems::System;
 use crate::world::World;
-
-/// Something that is needed and not known.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Gap {
-    /// What.
-    pub missing: String,
-    /// How to get it.
-    pub remedy: String,
-}
 
 /// A dump, and the controllers that it is about.
 pub struct Rehearsal<'a> {
@@ -249,28 +239,12 @@ impl<'a> Rehearsal<'a> {
 
     /// What a run needed and the dump or the proposal lacked.
     pub(super) fn gaps(&self, outcome: &mut Outcome) -> Vec<Gap> {
-        let uncollected = |source: &Source| {
-            let Source { kind, namespace, .. } = source;
-            let root = if kind.group().is_empty() { "api" } else { "apis" };
-            let scope = if namespace.is_empty() { String::new() } else { format!("namespaces/{namespace}/") };
-            let (path, file) =
-                (format!("/{root}/{}/{scope}{}", kind.api_version(), kind.plural()), format!("{}.json", kind.plural()));
-            Gap {
-                missing: Source::within(kind.clone(), namespace.clone()).to_string(),
-                remedy: format!("kubectl get --raw {} > {}", quoted(&path), quoted(&file)),
-            }
-        };
-        let mut gaps: BTreeSet<Gap> = outcome.world.sight().blind_spots.iter().map(uncollected).collect();
+        let mut gaps: BTreeSet<Gap> = outcome.world.sight().blind_spots.iter().map(Gap::uncollected).collect();
         if outcome.unfinished().iter().any(|(_, action)| action.wait() == Some(&Wait::Content)) {
-            gaps.insert(Gap { missing: "the release's sample content".into(), remedy: "add --content DIR".into() });
+            gaps.insert(Gap::content());
         }
         gaps.into_iter().collect()
     }
-}
-
-/// Names come from the dump, and the command is there to be pasted into a shell.
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| "''".into(), Into::into)
 }
 
 fn choose(known: &[System], proposal: &Proposal, glance: &Selection) -> Result<Vec<System>, String> {

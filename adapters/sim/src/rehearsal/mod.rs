@@ -1,13 +1,15 @@
 //! Playing a cluster's dump forward: what a change would do, and why something waits.
 
 mod cluster;
+mod gap;
 mod plan;
 mod why;
 
 use std::collections::BTreeMap;
 
-pub use cluster::{Gap, Rehearsal};
+pub use cluster::Rehearsal;
 use evenkeel_core::prelude::*;
+pub use gap::Gap;
 pub use plan::{Hazard, Plan};
 pub use why::{Explanation, Link};
 

@@ -71,17 +71,25 @@ impl Rehearsal<'_> {
         if let Some(Problem::Mistake(mistake)) = &outcome.problem {
             return Err(mistake.cause.clone());
         }
-        let (gaps, mut unverified) = (self.gaps(&mut outcome), BTreeSet::new());
+        let (mut gaps, mut unverified) = (self.gaps(&mut outcome), BTreeSet::new());
         let mut uncertain = BTreeSet::new();
         if is_tainted {
             unverified = self.set_repairs_aside(&mut outcome);
             uncertain = self.hanging_on_secrets(&scenario, &outcome);
+            // A subject that cannot do without a real value is a gap only if the proposal concerns it.
+            let changes = outcome.world.timeline().net_changes();
+            let changed: BTreeSet<&Key> = changes.iter().map(|change| &change.key).collect();
+            for (Event { subject, .. }, action) in outcome.actions() {
+                match outcome.redacted_in(&action) {
+                    Some(secret) if changed.contains(&subject) => gaps.push(Gap::values_of(secret)),
+                    Some(_) => drop(unverified.insert(subject)),
+                    None => {}
+                }
+            }
         }
-        let tainted = outcome.world.sight().tainted.clone();
-        let is_in_doubt = outcome.unfinished().iter().any(|(event, _)| tainted.contains(&event.subject));
         let ending = match outcome.ending() {
             Ending::Violation => Ending::Violation,
-            _ if !gaps.is_empty() || (is_in_doubt && proposal.without.is_empty()) => Ending::CannotTell,
+            _ if !gaps.is_empty() => Ending::CannotTell,
             ending => ending,
         };
         outcome.world.timeline_mut().entries.retain(|entry| match &entry.happening {

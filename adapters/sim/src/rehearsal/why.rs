@@ -36,6 +36,8 @@ pub struct Explanation {
     pub chain: Vec<Link>,
     /// What a running operator would already have done to it, or to what it waits for.
     pub overdue: Vec<String>,
+    /// The redacted Secrets whose real values could hold it up too.
+    pub unverified: BTreeSet<Key>,
 }
 
 impl Explanation {
@@ -58,7 +60,7 @@ impl Rehearsal<'_> {
         let mut tracer = Tracer::new(&outcome);
         let subjects = tracer.subjects_for(&object);
         subjects.iter().for_each(|subject| tracer.follow(subject, 0));
-        let Tracer { chain, mut visited, .. } = tracer;
+        let Tracer { chain, mut visited, unverified, .. } = tracer;
         visited.insert(object.clone());
 
         let tainted = outcome.world.sight().tainted.clone();
@@ -71,7 +73,7 @@ impl Rehearsal<'_> {
             changes.filter(|change| visited.contains(&change.key) && !tainted.contains(&change.key) && is_news(change));
         let overdue = overdue.map(|change| format!("{} {}: {}", change.op(), change.key, change.reason)).collect();
         let finalizers = holds_on(outcome.world.server().get(&object));
-        Ok((Explanation { object, finalizers, chain, overdue }, self.gaps(&mut outcome)))
+        Ok((Explanation { object, finalizers, chain, overdue, unverified }, self.gaps(&mut outcome)))
     }
 }
 
@@ -80,6 +82,7 @@ struct Tracer<'a> {
     decisions: BTreeMap<Key, Vec<Action>>,
     visited: BTreeSet<Key>,
     chain: Vec<Link>,
+    unverified: BTreeSet<Key>,
 }
 
 impl<'a> Tracer<'a> {
@@ -90,7 +93,7 @@ impl<'a> Tracer<'a> {
             .rehearse()
             .into_iter()
             .for_each(|(event, actions)| decisions.entry(event.subject).or_default().extend(actions));
-        Self { outcome, decisions, visited: BTreeSet::new(), chain: Vec::new() }
+        Self { outcome, decisions, visited: BTreeSet::new(), chain: Vec::new(), unverified: BTreeSet::new() }
     }
 
     /// The object itself if it is a subject, and otherwise those that it belongs to.
@@ -117,6 +120,10 @@ impl<'a> Tracer<'a> {
         }
         let world = &self.outcome.world;
         for action in self.decisions.get(subject).cloned().unwrap_or_default() {
+            if let Some(secret) = self.outcome.redacted_in(&action) {
+                self.unverified.insert(secret.clone());
+                continue;
+            }
             let awaited = if let Some(Wait::For(key)) = action.wait() { Some(key.clone()) } else { None };
             let refusal = action.write().and_then(|write| world.engine()?.failure(write.key()));
             let (waits, reason) = match (&action.effect, refusal) {

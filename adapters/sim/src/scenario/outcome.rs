@@ -68,18 +68,26 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// What the operator is still trying to do or waiting for, timers aside, by subject.
+    /// What the operator is still trying to do or waiting for, by subject. Timers do not count, nor does waiting for a
+    /// Secret that may only look wrong because it is redacted.
     pub fn unfinished(&self) -> Vec<(Event, Action)> {
-        let actions = self
-            .world
-            .rehearse()
-            .into_iter()
-            .flat_map(|(event, actions)| actions.into_iter().map(move |action| (event.clone(), action)));
-        actions
-            .filter(|(_, action)| {
-                !matches!(action.effect, Effect::Wait(Wait::Until(_)) | Effect::Ask(_))
-            })
-            .collect()
+        let is_open = |action: &Action| {
+            !matches!(action.effect, Effect::Wait(Wait::Until(_)) | Effect::Ask(_))
+                && self.redacted_in(action).is_none()
+        };
+        self.actions().filter(|(_, action)| is_open(action)).collect()
+    }
+
+    /// What the operator would do now, by subject.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = (Event, Action)> {
+        let decisions = self.world.rehearse().into_iter();
+        decisions.flat_map(|(event, actions)| actions.into_iter().map(move |action| (event.clone(), action)))
+    }
+
+    /// The redacted Secret that an action waits for.
+    pub(crate) fn redacted_in(&self, action: &Action) -> Option<&Key> {
+        let Some(Wait::For(key)) = action.wait() else { return None };
+        self.world.server().get(key).filter(|secret| is_redacted(secret)).map(Object::key)
     }
 
     /// The verdict.

@@ -1,0 +1,43 @@
+use evenkeel_core::prelude::*;
+use serde::Serialize;
+
+/// Something that is needed and not known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Gap {
+    /// What.
+    pub missing: String,
+    /// How to get it.
+    pub remedy: String,
+}
+
+impl Gap {
+    pub(super) fn uncollected(Source { kind, namespace, .. }: &Source) -> Self {
+        let source = Source::within(kind.clone(), namespace.clone());
+        Self { missing: source.to_string(), remedy: collect(kind, namespace, "") }
+    }
+
+    pub(super) fn values_of(secret: &Key) -> Self {
+        Self {
+            missing: format!("the real values of {secret}"),
+            remedy: collect(&secret.kind, &secret.namespace, &secret.name),
+        }
+    }
+
+    pub(super) fn content() -> Self {
+        Self { missing: "the release's sample content".into(), remedy: "add --content DIR".into() }
+    }
+}
+
+/// Unlike a plain `kubectl get`, this names the kind of an empty list.
+fn collect(kind: &Kind, namespace: &str, name: &str) -> String {
+    let root = if kind.group().is_empty() { "api" } else { "apis" };
+    let scope = if namespace.is_empty() { String::new() } else { format!("namespaces/{namespace}/") };
+    let path = format!("/{root}/{}/{scope}{}/{name}", kind.api_version(), kind.plural());
+    let file = format!("{}-{namespace}-{name}", kind.plural()).trim_end_matches('-').replace('/', "-") + ".json";
+    format!("kubectl get --raw {} > {}", quoted(path.trim_end_matches('/')), quoted(&file))
+}
+
+/// Names come from the dump, and the command is there to be pasted into a shell.
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| "''".into(), Into::into)
+}
