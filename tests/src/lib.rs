@@ -15,8 +15,8 @@ pub use plane::{Actors, ControlPlane, FlakyProxy, Process, assert_plays_alike_fo
 pub use planted::{Bug, assert_caught, edit_actions};
 pub use properties::check_property;
 pub use stories::{
-    assert_survives, assert_survives_faults, decisions, dump_of, end_state, object, play, scenario, shipped_scenario, shipped_scenarios,
-    story, writes,
+    assert_survives, assert_survives_faults, decisions, dump_of, end_state, object, play, scenario, shipped_scenario,
+    shipped_scenarios, story, writes,
 };
 
 pub use workload::{WORKLOADS, Workload};

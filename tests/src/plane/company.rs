@@ -44,6 +44,13 @@ impl Admitted {
 
 impl Cluster for Admitted {
     fn execute(&mut self, call: &Call, _: &str) -> Result<Reply, ApiError> {
+        if let Call::Generate(secret, _) = call {
+            // The simulator draws the values, so that both runs end with the same.
+            let mut model = ApiServer::default();
+            model.restore(&Object::named(kinds::NAMESPACE.cluster_key(secret.namespace()), Json::Null));
+            let data = model.execute(call, self.now)?.object().map(|filled| filled["data"].clone()).unwrap_or_default();
+            return self.call(&Call::Create(secret.edited(|json| json["data"] = data)));
+        }
         let Some(rules) = self.kinds.rules(call.kind()).ok().filter(|rules| rules.custom).cloned() else {
             return self.call(call);
         };
