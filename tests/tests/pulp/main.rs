@@ -1,6 +1,7 @@
 //! The pulp controller.
 
 mod data;
+mod dumps;
 mod end_to_end;
 mod exposure;
 mod jobs;

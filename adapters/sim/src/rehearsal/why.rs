@@ -55,6 +55,7 @@ impl Rehearsal<'_> {
     /// Lets the operator do what it can with nobody's help, and reads off what it is left waiting for.
     pub fn why(&mut self, named: &Named) -> Result<(Explanation, Vec<Gap>), String> {
         let object = self.find(named)?;
+        self.facts.explains_dump = true;
         let scenario = self.scenario(&["all".into()], Vec::new(), Vec::new())?;
         let mut outcome = self.play(&scenario);
         let mut tracer = Tracer::new(&outcome);

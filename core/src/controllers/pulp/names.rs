@@ -47,6 +47,7 @@ pub(crate) const FIELD_KEY: &str = "database_fields.symmetric.key";
 pub(crate) const TOKEN_PRIVATE_KEY: &str = "container_auth_private_key.pem";
 pub(crate) const TOKEN_PUBLIC_KEY: &str = "container_auth_public_key.pem";
 pub(crate) const SIGNING_KEY: &str = "signing_service.gpg";
+pub(crate) const FINGERPRINT_VARIABLE: &str = "PULP_SIGNING_KEY_FINGERPRINT";
 pub(crate) const KEYS_FOLDER: &str = "/etc/pulp/keys/";
 
 pub(crate) const API_PORT: i32 = 24817;

@@ -117,8 +117,7 @@ pub(super) fn postgres_variables(site: &Site<'_>) -> Vec<Json> {
 }
 
 pub(super) fn signing_variables(fingerprint: Option<&str>) -> Vec<Json> {
-    let both =
-        |fingerprint| vec![variable("PULP_SIGNING_KEY_FINGERPRINT", fingerprint), variable("HOME", "/var/lib/pulp")];
+    let both = |fingerprint| vec![variable(FINGERPRINT_VARIABLE, fingerprint), variable("HOME", "/var/lib/pulp")];
     fingerprint.map(both).unwrap_or_default()
 }
 
