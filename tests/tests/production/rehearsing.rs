@@ -82,7 +82,8 @@ fn assert_plan_comes_true(name: &'static str, secrets_in: &str, without: &[&str]
         .args(proposal(&plane, &workload))
         .args(without);
     let planned = plan.output().unwrap();
-    let json: Json = serde_json::from_slice(&planned.stdout).expect(&String::from_utf8_lossy(&planned.stderr));
+    let json: Json = serde_json::from_slice(&planned.stdout)
+        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&planned.stderr)));
     assert_eq!(json["verdict"], "converges", "{} {} {}", json["gaps"], json["problems"], json["unfinished"]);
     let named =
         json["changes"].items().iter().filter_map(|change| describe(change["op"].str(), &change.decode().unwrap()));
