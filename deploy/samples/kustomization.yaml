@@ -1,3 +1,4 @@
+# Set RELEASE_VERSION in the Deployment: the pods do not start without it.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -101,9 +101,9 @@ pub(crate) struct Manifests {
     /// Print only the CustomResourceDefinitions
     #[arg(long)]
     pub(crate) crds: bool,
-    /// Where the operator runs
-    #[arg(long, short, default_value = "evenkeel")]
-    pub(crate) namespace: String,
+    /// Where the operator runs [default: evenkeel-CONTROLLERS, so that two installations do not replace each other]
+    #[arg(long, short)]
+    pub(crate) namespace: Option<String>,
     /// The namespaces that operands and pulp watch, separated by commas [default: all]
     #[arg(long, env = "WATCH_NAMESPACE", default_value = "", hide_default_value = true, value_name = "NAMES")]
     pub(crate) watch_namespace: String,
@@ -113,8 +113,8 @@ pub(crate) struct Manifests {
     /// The operator's image
     #[arg(long, default_value = concat!("evenkeel:", env!("CARGO_PKG_VERSION")))]
     pub(crate) image: String,
-    /// The release that samples reports
-    #[arg(long, env = "RELEASE_VERSION", default_value = env!("CARGO_PKG_VERSION"), value_name = "VERSION")]
+    /// The release that samples installs and reports; it does not start without one
+    #[arg(long, env = "RELEASE_VERSION", default_value = "", hide_default_value = true, value_name = "VERSION")]
     pub(crate) release: String,
     /// One Lease for all controllers, in place of the Go operators'
     #[arg(long, value_name = "NAME")]

@@ -1,5 +1,6 @@
 //! `evenkeel-operator run`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +37,11 @@ pub(crate) async fn run(arguments: Run, offered: &[Bundle]) -> Result<()> {
     };
     for controller in &controllers {
         controller.check(&facts).map_err(|problem| anyhow!("{}: {problem}", controller.name()))?;
+    }
+    let sources = controllers.iter().flat_map(|controller| controller.watches(&facts));
+    let namespaces: BTreeSet<_> = sources.map(|source| source.namespace).filter(|name| !name.is_empty()).collect();
+    if !namespaces.is_empty() {
+        info!("some kinds are watched only in: {}", Vec::from_iter(namespaces).join(", "));
     }
     info!(controllers = arguments.connection.selection.controllers.join(","), release = %facts.release, dry_run = arguments.dry_run, "starting");
     let (role, tally) = (role(&arguments, &facts), Tally::new(&controllers));

@@ -69,6 +69,7 @@ pub(crate) async fn take(arguments: &Connection, offered: &[Bundle]) -> Result<S
         ..crate::host::facts(client.namespace())
     };
     facts.variables.entry("WATCH_NAMESPACE".into()).or_default();
+    facts.variables.insert("OPERATOR_NAMESPACE".into(), facts.namespace.clone());
     let setup = Arc::new(Setup { controllers, facts });
     let mut driver = Driver::new(Engine::new(setup.clone()).in_role(Role::DryRun), client.clone(), Gathered::default());
     loop {

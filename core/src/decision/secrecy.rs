@@ -166,6 +166,16 @@ fn hide_secrets(json: &Json, hidden: &mut Vec<Text>) -> Json {
         .fields()
         .iter()
         .for_each(|(name, _)| hide_string(&mut json["stringData"][name.as_str()], hidden));
+    // A misspelt `stringData` is as secret as the real one.
+    for (name, value) in json.clone().fields() {
+        if value.is_object()
+            && !json["metadata"].is_null()
+            && !["data", "metadata", "stringData"].contains(&name.as_str())
+        {
+            json[name.as_str()] = value.to_string().into();
+            hide_string(&mut json[name.as_str()], hidden);
+        }
+    }
     if json["metadata"]["annotations"].is_object() {
         // OpenShift also copies a service account's token into an annotation.
         for annotation in [LAST_APPLIED, "openshift.io/token-secret.value"] {

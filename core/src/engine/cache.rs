@@ -17,6 +17,10 @@ impl Name {
         Self { namespace: namespace.into(), name: name.into() }
     }
 
+    pub(super) fn namespace(&self) -> &Text {
+        &self.namespace
+    }
+
     pub(super) fn of(key: &Key) -> Self {
         Self { namespace: key.namespace.clone(), name: key.name.clone() }
     }

@@ -1,8 +1,8 @@
 //! Looking into an engine without changing it: for health checks, explanations and the simulator's checks.
 
-use super::{Engine, Name, Notes, Read};
+use super::{Cache, Engine, Name, Notes, Read, Slice};
 use crate::decision::{Action, Event, Failure, Metric, Setup, decide};
-use crate::model::{Key, Kind, Object, Source, Time};
+use crate::model::{Key, Kind, Object, Source, Text, Time};
 
 impl Engine {
     /// What it runs.
@@ -88,16 +88,28 @@ impl Engine {
         })
     }
 
-    /// The cached objects that the last decision about this event's subject looked at.
-    pub fn objects_read(&self, event: &Event) -> Vec<&Object> {
+    fn slices_read(&self, event: &Event) -> impl Iterator<Item = (&Cache, &Slice)> {
         let controller = self.setup.controllers.iter().position(|controller| controller.name() == event.controller);
         let subject =
             controller.and_then(|controller| self.subjects.get(self.subjects.find(controller, &event.subject)?));
-        let objects = |read: &Read| match read {
-            Read::Cache(id, slice) => self.watches.get(*id).map(|watch| watch.cache.slice(slice)),
+        subject.into_iter().flat_map(|subject| &subject.reads).filter_map(|read| match read {
+            Read::Cache(id, slice) => Some((&self.watches.get(*id)?.cache, slice)),
             Read::Attempts(_) => None,
-        };
-        subject.into_iter().flat_map(|subject| &subject.reads).filter_map(objects).flatten().collect()
+        })
+    }
+
+    /// The cached objects that the last decision about this event's subject looked at.
+    pub fn objects_read(&self, event: &Event) -> impl Iterator<Item = &Object> {
+        self.slices_read(event).flat_map(|(cache, slice)| cache.slice(slice))
+    }
+
+    /// Each source that it looked into, with the namespace in which it did.
+    pub fn namespaces_read(&self, event: &Event) -> impl Iterator<Item = (&Source, &Text)> {
+        self.slices_read(event).filter_map(|(cache, slice)| match slice {
+            Slice::Namespace(namespace) => Some((cache.source(), namespace)),
+            Slice::Object(name) | Slice::Spec(name) => Some((cache.source(), name.namespace())),
+            _ => None,
+        })
     }
 
     /// Whether every source that a controller declares can be read.

@@ -89,9 +89,7 @@ impl Engine {
             if !told.contains(&line) {
                 self.outputs.push_back(Output::Withheld(event.clone(), action));
             }
-            if !subject.withheld.contains(&line) {
-                subject.withheld.push(line);
-            }
+            subject.withheld.insert(line);
         }
         harmless
     }

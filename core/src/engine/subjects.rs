@@ -34,7 +34,7 @@ pub(super) struct Subject {
     /// The failures that kept actions of its last decision from being sent.
     pub(super) held_back: Vec<Failure>,
     /// What a dry run has already said that it holds back.
-    pub(super) withheld: Vec<String>,
+    pub(super) withheld: BTreeSet<String>,
     pub(super) queued: bool,
 }
 

@@ -3,7 +3,7 @@ use evenkeel_core::prelude::*;
 use super::NAME;
 use crate::cli::Manifests;
 
-pub(super) fn deployment(arguments: &Manifests) -> Object {
+pub(super) fn deployment(arguments: &Manifests, namespace: &str) -> Object {
     let labels = json!({"app.kubernetes.io/name": NAME});
     let own = |name: &str, field: &str| json!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": field}}});
     let probe = |path: &str| json!({"httpGet": {"path": path, "port": "http"}, "timeoutSeconds": 5});
@@ -42,8 +42,5 @@ pub(super) fn deployment(arguments: &Manifests) -> Object {
             },
         },
     });
-    Object::named(
-        kinds::DEPLOYMENT.key(&*arguments.namespace, NAME),
-        json!({"metadata": {"labels": labels}, "spec": spec}),
-    )
+    Object::named(kinds::DEPLOYMENT.key(namespace, NAME), json!({"metadata": {"labels": labels}, "spec": spec}))
 }

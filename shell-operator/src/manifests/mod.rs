@@ -16,12 +16,21 @@ pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String
     let objects = if arguments.crds {
         controllers.iter().flat_map(|controller| controller.definitions()).map(|definition| definition.crd()).collect()
     } else {
+        let chosen = offered
+            .iter()
+            .map(|bundle| bundle.name)
+            .filter(|name| arguments.selection.controllers.iter().any(|it| it == name));
+        let usual = || [NAME].into_iter().chain(chosen).collect::<Vec<_>>().join("-");
         let facts = Facts {
-            namespace: arguments.namespace.as_str().into(),
+            namespace: arguments.namespace.clone().unwrap_or_else(usual).into(),
+            release: arguments.release.as_str().into(),
             variables: [("WATCH_NAMESPACE".into(), arguments.watch_namespace.as_str().into())].into(),
             serves_metrics: true,
             ..Facts::default()
         };
+        for problem in controllers.iter().filter_map(|controller| controller.check(&facts).err()) {
+            eprintln!("note: these pods will not start as they are: {problem}");
+        }
         let restricted = json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
         // A namespace that the operator shares with workloads is not ours to restrict.
         let namespace = Object::named(
@@ -32,7 +41,7 @@ pub(crate) fn render(arguments: &Manifests, offered: &[Bundle]) -> Result<String
         [
             vec![namespace, account],
             rbac::roles(&controllers, &facts, arguments),
-            vec![deployment::deployment(arguments)],
+            vec![deployment::deployment(arguments, &facts.namespace)],
         ]
         .concat()
     };

@@ -1,6 +1,7 @@
 //! What `plan` and `why` share: opening a dump, and saying how it was read.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use evenkeel_core::model::Kind;
 use evenkeel_files::{Dump, read_content};
 use evenkeel_sim::rehearsal::{Gap, Proposal, Rehearsal};
 use evenkeel_sim::systems::System;
@@ -22,6 +23,8 @@ pub(super) fn proposal(arguments: &cli::Cluster) -> Result<Proposal> {
     if let Some(error) = content.iter().flat_map(|content| content.errors()).next() {
         return Err(anyhow!("--content: {error}"));
     }
+    let is_empty = content.as_ref().is_some_and(|content| content.objects().next().is_none());
+    ensure!(!is_empty, "--content: it has no ARCHITECTURE/**/imagestreams or templates with a file in it");
     Ok(Proposal {
         controllers: arguments.controllers.clone(),
         release: arguments.release.as_deref().map(Into::into),
@@ -52,5 +55,9 @@ pub(super) fn notes(dump: &Dump, rehearsal: &Rehearsal<'_>) -> Vec<String> {
     let disagreeing =
         selection.disagreeing.iter().map(|key| format!("{key} was collected in several versions; the newest is used"));
     let skipped = (dump.skipped > 0).then(|| format!("{} files are not manifests, and were skipped", dump.skipped));
-    broken.chain(disagreeing).chain(skipped).collect()
+    let is_root = |kind: &&Kind| rehearsal.systems.iter().any(|system| system.roots.contains(kind));
+    let unserved = selection.snapshots.iter().flat_map(|snapshot| &snapshot.unserved).filter(is_root);
+    let unserved =
+        unserved.map(|kind| format!("the cluster does not serve {kind:?}, so the operator would wait for its CRD"));
+    unserved.chain(broken).chain(disagreeing).chain(skipped).collect()
 }

@@ -32,7 +32,11 @@ pub(crate) fn plan(arguments: &cli::Plan, systems: &[System]) -> Result<Report> 
         (plan.ending, plan.gaps) = (Ending::CannotTell, vec![dump::nothing_of_ours(systems)]);
     }
     let detail = Detail { diffs: arguments.diff || arguments.report.report.is_some() };
-    let mut forecast = Forecast::of(&rehearsal, &plan, dump::notes(&opened, &rehearsal), detail);
+    let mut notes = dump::notes(&opened, &rehearsal);
+    notes.extend(
+        arguments.explore.filter(|_| !plan.gaps.is_empty()).map(|_| "with gaps, it is not played under faults".into()),
+    );
+    let mut forecast = Forecast::of(&rehearsal, &plan, notes, detail);
     forecast.shows_diffs = arguments.diff;
     if let Some(runs) = arguments.explore.filter(|_| plan.gaps.is_empty()) {
         let explorer = rehearsal.explorer(&plan);

@@ -1,5 +1,5 @@
 use anyhow::{Error, Result};
-use evenkeel_sim::rehearsal::{Named, Rehearsal};
+use evenkeel_sim::rehearsal::{Explanation, Named, Rehearsal};
 use evenkeel_sim::systems::System;
 
 use super::dump;
@@ -18,10 +18,10 @@ pub(crate) fn why(arguments: &cli::Why, systems: &[System]) -> Result<Report> {
     }
     let named = Named { path: arguments.object.clone(), namespace: arguments.cluster.namespace.clone() };
     let (explanation, gaps) = rehearsal.why(&named).map_err(Error::msg)?;
-    let status = match explanation.is_waiting() {
+    let status = match explanation.as_ref().is_some_and(Explanation::is_waiting) {
         _ if !gaps.is_empty() => Status::CannotTell,
         true => Status::Problem,
         false => Status::Well,
     };
-    Ok(Report::new(status, Answer { explanation: Some(explanation), gaps, notes: dump::notes(&opened, &rehearsal) }))
+    Ok(Report::new(status, Answer { explanation, gaps, notes: dump::notes(&opened, &rehearsal) }))
 }

@@ -39,11 +39,7 @@ impl Told for Answer {
             if !explanation.is_waiting() && self.gaps.is_empty() {
                 writeln!(out, "  is waiting for nothing")?;
             }
-            write_list(
-                out,
-                "A running operator would already have done this, so check that one is",
-                &explanation.overdue,
-            )?;
+            write_list(out, "evenkeel would do this at once, so check that it is running", &explanation.overdue)?;
             write_list(out, "Redacted, so not checked", &Vec::from_iter(&explanation.unverified))?;
         }
         write_gaps(out, &self.gaps)?;

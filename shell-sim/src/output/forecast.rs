@@ -1,5 +1,6 @@
 //! A plan: the verdict first, then whatever could hurt, then the rest.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use evenkeel_core::prelude::*;
@@ -16,7 +17,7 @@ pub(crate) struct Forecast {
     controllers: Vec<&'static str>,
     destructive: Vec<Hazard>,
     gaps: Vec<Gap>,
-    unverified: Vec<Key>,
+    unverified: BTreeSet<Key>,
     assumptions: Vec<String>,
     notes: Vec<String>,
     exploration: Option<Findings>,
@@ -78,7 +79,7 @@ impl Told for Forecast {
                 change.write_diff(out)?;
             }
         }
-        write_list(out, "Made from redacted Secret values, so not checked", &self.unverified)?;
+        write_list(out, "Made from redacted Secret values, so not fully checked", &Vec::from_iter(&self.unverified))?;
         write_list(out, "Assumed", &self.assumptions)?;
         write_list(out, "About the dump", &self.notes)?;
         self.exploration.iter().try_for_each(|findings| writeln!(out).and_then(|()| findings.write_text(out)))

@@ -191,9 +191,10 @@ impl Told for Changed {
         let doubt = if self.uncertain { "  uncertain: it depends on a redacted value" } else { "" };
         writeln!(
             out,
-            "  {colour}{}{colour:#} {}  {DIM}({}){DIM:#}{doubt}",
+            "  {colour}{}{colour:#} {}  {DIM}({}: {}){DIM:#}{doubt}",
             self.op,
             plain(&self.key),
+            self.actor,
             plain(&self.reason)
         )
     }

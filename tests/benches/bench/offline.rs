@@ -45,7 +45,7 @@ pub(crate) fn commands(name: &'static str, size: usize) -> Figures {
     let roots = &workload.scenario.systems[0].roots;
     let root = settled.world.server().list(&roots[0], "").next().expect("the workload has one");
     let object = [root.kind().name(), root.namespace(), root.name()].join("/").replace("//", "/");
-    let content = workload.content("1.0.0");
+    let content = ["--content", &workload.content("1.0.0")];
     let change = match workload.next_release() {
         Some(release) => vec![format!("--release={release}"), format!("--content={}", workload.content(release))],
         None => vec![format!("--delete={object}")],
@@ -59,7 +59,10 @@ pub(crate) fn commands(name: &'static str, size: usize) -> Figures {
             median_ms(|| (), |()| Dump::open(&[dump.clone().into()], &|_| ()).expect("a dump")),
         ),
         ("plan, ms".into(), time_command(&plan)),
-        ("why, ms".into(), time_command(&["why", &object, &dump, "--content", &content])),
+        (
+            "why, ms".into(),
+            time_command(&[&["why", &object, &dump][..], if name == "samples" { &content[..] } else { &[] }].concat()),
+        ),
     ]
 }
 

@@ -13,7 +13,9 @@ impl ControlPlane {
     /// Applies what `evenkeel-operator manifests` prints for these controllers and variables.
     pub fn install_operator(&self, controllers: &str, variables: &[(&str, &str)]) {
         let mut command = crate::evenkeel_operator();
-        command.args(["manifests", "--controllers", controllers, "--grant", GRANTED]).envs(variables.iter().copied());
+        command
+            .args(["manifests", "--controllers", controllers, "--grant", GRANTED, "--namespace", super::HOME])
+            .envs(variables.iter().copied());
         let printed = command.output().expect("the operator starts").stdout;
         let manifests = self.folder().join("manifests.yaml");
         if std::fs::read(&manifests).is_ok_and(|applied| applied == printed) {

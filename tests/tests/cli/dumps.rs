@@ -173,3 +173,49 @@ fn a_dump_about_none_of_the_controllers_cannot_tell() {
     let said = plan("apiVersion: v1\nkind: PodList\nitems: []\n");
     assert!(said.status == 3 && said.out.contains("evenkeel-operator snapshot --controllers"));
 }
+
+#[test]
+fn what_was_collected_in_one_namespace_says_nothing_of_another() {
+    let (folder, hub) = (tempfile::tempdir().unwrap(), dump_after("works-fleet", 0));
+    let save = |name: &str, json: Json| {
+        std::fs::write(folder.path().join(name), json.to_string()).unwrap();
+        folder.path().join(name).display().to_string()
+    };
+    let (addons, rest): (Vec<Json>, Vec<Json>) =
+        hub["items"].items().iter().cloned().partition(|json| json["kind"] == "ManagedClusterAddOn");
+    let empty = |kind: &str, version: &str| json!({"apiVersion": version, "kind": format!("{kind}List"), "items": []});
+    let rest = save("rest.json", list(&rest));
+    let status = |file: String| {
+        call(&["why", "ManagedCluster/edge-2", &rest, &file])
+            .status
+            .max(call(&["plan", &rest, &file, "--delete", "mcl/edge-2"]).status)
+    };
+    assert_eq!(status(save("addons.json", list(&addons[..1]))), 3);
+    assert_eq!(
+        status(save("addons@edge-1.json", empty("ManagedClusterAddOn", "addon.open-cluster-management.io/v1alpha1"))),
+        3
+    );
+    assert!(status(save("addons.json", list(&addons))) < 2);
+}
+
+#[test]
+fn a_secret_added_to_a_snapshot_says_nothing_of_its_neighbours() {
+    let header = evenkeel_files::SnapshotHeader::default().wrap(std::iter::empty());
+    let files = [header, json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a", "namespace": "pulp"}})]
+        .map(|json| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, json.to_string()).unwrap();
+            file
+        });
+    let dump = evenkeel_files::Dump::open(&files.each_ref().map(|file| file.path().to_owned()), &|_| ()).unwrap();
+    let coverage = dump.select(&[(kinds::SECRET, Text::default())].into()).coverage;
+    assert_eq!(["a", "b"].map(|name| coverage.would_show(&kinds::SECRET.key("pulp", name))), [true, false]);
+}
+
+#[test]
+fn an_object_of_a_kind_that_was_not_collected_is_a_gap_and_no_mistake() {
+    let mut objects = installed();
+    objects.retain(|json| json["kind"] != "Template");
+    let said = call_on(documents(&objects), &["why", "Template/x", "FILE", "-n", "openshift"]);
+    assert!(said.status == 3 && said.out.contains("templates@openshift.json"), "{}", said.out);
+}

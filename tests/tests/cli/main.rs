@@ -54,6 +54,13 @@ fn dump_after(name: &str, steps: usize) -> Json {
     dump_of(&play(&scenario))
 }
 
+fn redacted(mut dump: Json) -> Json {
+    let redactor = Redactor::new(&[], []);
+    let hide = |json: &mut Json| *json = redactor.object(&Object::new(json.clone()).unwrap()).json().clone();
+    dump["items"].items_mut().iter_mut().for_each(hide);
+    dump
+}
+
 #[test]
 fn the_core_and_the_offline_tool_depend_on_no_runtime_or_http_client() {
     for (package, banned) in [

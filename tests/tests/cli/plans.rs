@@ -1,7 +1,7 @@
 use super::*;
 
 const NEW_IMAGE: &str = "{apiVersion: repo-manager.pulpproject.org/v1, kind: Pulp, metadata: {name: repo}, spec: {image_version: '3.81', image_web_version: '3.81'}}";
-const NEW_PASSWORD: &str = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: platform}, stringData: {password: third-password}}";
+const NEW_PASSWORD: &str = "{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: platform}, stringData: {password: third-password}, stringdata: {a: third-password}}";
 
 fn plan_applying(dump: &Json, manifest: &str, more: &[&str]) -> Said {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -9,17 +9,12 @@ fn plan_applying(dump: &Json, manifest: &str, more: &[&str]) -> Said {
     call_on(dump.to_string(), &[&["plan", "FILE", "--apply", file.path().to_str().unwrap()], more].concat())
 }
 
-fn redacted(mut dump: Json) -> Json {
-    let redactor = Redactor::new(&[], []);
-    let hide = |json: &mut Json| *json = redactor.object(&Object::new(json.clone()).unwrap()).json().clone();
-    dump["items"].items_mut().iter_mut().for_each(hide);
-    dump
-}
-
 #[test]
 fn a_settled_cluster_gets_no_change_whether_or_not_its_secrets_are_redacted() {
-    for name in ["pulp-install", "operands-secret-rotation", "works-detach"] {
-        for dump in [dump_after(name, 0), redacted(dump_after(name, 0))] {
+    for (name, steps) in
+        [("pulp-install", 0), ("pulp-takeover", 1), ("operands-secret-rotation", 2), ("works-detach", 0)]
+    {
+        for dump in [dump_after(name, steps), redacted(dump_after(name, steps))] {
             let said = call_on(dump.to_string(), &["plan", "FILE", "--output", "json"]);
             assert_eq!((said.status, &said.json()["changes"]), (0, &json!([])), "{name}");
         }
@@ -104,6 +99,46 @@ fn a_redacted_import_secret_is_a_gap_only_for_a_change_that_needs_its_values() {
     let secret = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&secret, whole["items"].find("kind", "Secret").unwrap().to_string()).unwrap();
     assert_eq!(plan_applying(&dump, label, &[secret.path().to_str().unwrap()]).status, 0);
+}
+
+/// What a plan with no option names, like `create Service repo-api-svc`.
+fn pending(dump: &Json) -> Vec<String> {
+    let json = call_on(dump.to_string(), &["plan", "FILE", "-o", "json"]).json();
+    let named = json["changes"].items().iter().chain(json["destructive"].items());
+    named
+        .map(|it| format!("{}{} {} {}", it["op"].str(), it["hazard"].str(), it["kind"].str(), it["name"].str()))
+        .collect()
+}
+
+#[test]
+fn redaction_hides_no_pending_change_and_makes_none_up() {
+    let start = shipped_scenario("pulp-install").source.split("\nsteps:").next().unwrap().to_owned();
+    let after = |step: &str| dump_of(&story(&format!("{start}\nsteps:\n- stop: operator\n- {step}")));
+    for dump in [
+        after("patch: {Pulp pulp/repo: {spec: {image_version: '3.99', image_web_version: '3.99'}}}"),
+        after("delete: Service pulp/repo-api-svc"),
+        after("delete: Deployment pulp/repo-api"),
+        dump_after("pulp-takeover", 0),
+    ] {
+        assert!(!pending(&dump).is_empty());
+        assert_eq!(pending(&redacted(dump.clone())), pending(&dump));
+    }
+}
+
+#[test]
+fn a_proposal_that_alters_the_settings_restarts_pods_even_with_redacted_secrets() {
+    let debugging = "{apiVersion: repo-manager.pulpproject.org/v1, kind: Pulp, metadata: {name: repo, namespace: pulp}, spec: {enable_debugging: true}}";
+    for dump in [dump_after("pulp-install", 0), dump_after("pulp-takeover", 1)] {
+        let json = plan_applying(&redacted(dump), debugging, &["-o", "json"]).json();
+        assert_eq!(json["destructive"].find("name", "repo-api").unwrap()["hazard"], "pod restart");
+    }
+}
+
+#[test]
+fn an_object_that_the_operator_would_never_see_is_a_mistake() {
+    let said = plan_applying(&dump_after("pulp-install", 0), NEW_IMAGE, &[]);
+    assert!(said.status == 2 && said.error.contains("does not watch Pulp default/repo"), "{}", said.error);
+    assert!(plan_applying(&dump_after("pulp-install", 0), "# nothing", &[]).error.contains("it holds no object"));
 }
 
 #[test]

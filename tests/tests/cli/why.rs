@@ -5,7 +5,13 @@ use super::*;
 fn why(name: &str, steps: &str, arguments: &[&str]) -> String {
     let source = shipped_scenario(name).source;
     let outcome = story(&format!("{}\nsteps:\n{steps}", source.split("\nsteps:").next().unwrap()));
-    let said = call_on(dump_of(&outcome).to_string(), &[&["why"], arguments, &["FILE"]].concat());
+    let [said, blind] = [dump_of(&outcome), redacted(dump_of(&outcome))]
+        .map(|dump| call_on(dump.to_string(), &[&["why"], arguments, &["FILE"]].concat()));
+    assert!(
+        blind.out.starts_with(&said.out) && blind.status == said.status,
+        "redaction changes the answer: {}",
+        blind.out
+    );
     format!("{}{}exit status {}", said.out, said.error, said.status)
 }
 
@@ -44,6 +50,8 @@ fn an_upgrade_of_the_samples_is_held_by_an_invalid_config() {
 
 #[test]
 fn a_settled_object_waits_for_nothing() {
+    assert!(why("pulp-install", "- wait: 1s", &["Pulp/repo"]).ends_with("exit status 0"));
+    assert!(why("operands-shared", "- wait: 1s", &["database/shared"]).ends_with("exit status 0"));
     assert!(why("operands-shared", "- wait: 1s", &["OperandRequest/billing/app"]).ends_with("exit status 0"));
     assert_eq!(
         why("works-detach", "- wait: 1s", &["ManagedCluster/edge"]),
@@ -54,5 +62,14 @@ fn a_settled_object_waits_for_nothing() {
 #[test]
 fn work_that_no_operator_has_done_is_pointed_out() {
     let answer = why("works-detach", "- stop: operator\n- delete: ManagedCluster edge", &["ManagedCluster/edge"]);
-    assert!(answer.contains("A running operator would already have done this"), "{answer}");
+    assert!(answer.contains("evenkeel would do this at once"), "{answer}");
+}
+
+#[test]
+fn an_object_is_not_blamed_for_the_wait_of_what_it_belongs_to() {
+    let answer = why("works-detach", "- delete: ManagedCluster edge", &["ManifestWork/database"]);
+    assert!(
+        answer.contains("\n  belongs to ManagedCluster edge\n") && answer.contains("\n      waits until"),
+        "{answer}"
+    );
 }

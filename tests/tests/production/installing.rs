@@ -17,8 +17,7 @@ fn manifests(arguments: &[&str]) -> String {
 #[test]
 fn the_deploy_folder_is_what_manifests_prints() {
     for name in WORKLOADS {
-        let namespace = format!("evenkeel-{name}");
-        let files = [("operator", vec!["--namespace", &namespace]), ("crds", vec!["--crds"])];
+        let files = [("operator", vec![]), ("crds", vec!["--crds"])];
         for (file, arguments) in files {
             let saved =
                 std::fs::read_to_string(checkout().join(format!("deploy/{name}/{file}.yaml"))).unwrap_or_default();
@@ -63,7 +62,7 @@ fn everything_in_deploy_applies_and_its_pods_are_admitted_as_restricted() {
 fn rights_are_namespaced_when_only_some_namespaces_are_watched() {
     let documents = yaml::documents(&manifests(&["--controllers", "pulp", "--watch-namespace", "a,b"])).unwrap();
     let roles = documents.iter().filter(|json| json["kind"].str().ends_with("Role"));
-    assert_eq!(roles.map(|role| role["metadata"]["namespace"].str()).collect::<Vec<_>>(), ["a", "b", "evenkeel"]);
+    assert_eq!(roles.map(|role| role["metadata"]["namespace"].str()).collect::<Vec<_>>(), ["a", "b", "evenkeel-pulp"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub(super) struct Manifests {
     pub(super) objects: Vec<Object>,
     /// The kinds of which it has a typed list with no items.
     pub(super) empty_lists: Vec<Kind>,
+    pub(super) has_list: bool,
     pub(super) snapshots: Vec<SnapshotHeader>,
 }
 
@@ -43,6 +44,7 @@ impl Manifests {
             self.objects.push(Object::new(document).map_err(|error| error.to_string())?);
             return Ok(());
         };
+        self.has_list = true;
         let items = std::mem::take(document["items"].items_mut());
         if items.is_empty() && !item_kind.is_empty() {
             self.empty_lists.push(Kind::parse(document["apiVersion"].str(), &item_kind));

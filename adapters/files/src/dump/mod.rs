@@ -57,7 +57,8 @@ pub struct Selection {
 
 /// The objects in one file.
 pub fn read_manifests(path: &Path) -> Result<Vec<Object>, FileError> {
-    Ok(Manifests::parse(&read_text(path)?, true).map_err(|cause| FileError::new(path, cause))?.objects)
+    let objects = Manifests::parse(&read_text(path)?, true).map_err(|cause| FileError::new(path, cause))?.objects;
+    if objects.is_empty() { Err(FileError::new(path, "it holds no object")) } else { Ok(objects) }
 }
 
 impl Dump {
@@ -77,6 +78,15 @@ impl Dump {
         Ok(dump)
     }
 
+    /// The kinds of its objects that have this name, in either case and singular or plural.
+    pub fn kinds_called(&self, name: &str) -> BTreeSet<Kind> {
+        let is_meant = |kind: &Kind| kind.name().eq_ignore_ascii_case(name) || kind.plural().eq_ignore_ascii_case(name);
+        let files =
+            self.files.iter().filter(|file| file.mentions.kinds.iter().any(|kind| is_meant(&Kind::parse("", kind))));
+        let objects = files.flat_map(File::manifests).flat_map(|manifests| &manifests.objects);
+        objects.map(|object| object.kind().clone()).filter(is_meant).collect()
+    }
+
     /// Parses, on all cores, whatever may hold the needed objects.
     pub fn select(&self, needs: &BTreeSet<Need>) -> Selection {
         let mut by_kind = BTreeMap::<&str, Vec<&Need>>::new();
@@ -94,9 +104,7 @@ impl Dump {
                 Ok(manifests) => selection.take(file, manifests, needs),
                 Err(error) => {
                     selection.broken.push(error.clone());
-                    needs_of(file)
-                        .into_iter()
-                        .for_each(|(kind, _)| selection.coverage.doubt(kind, file.folder_namespace()));
+                    needs_of(file).into_iter().for_each(|(kind, _)| selection.coverage.doubt(kind, file.place()));
                 }
             }
         }
@@ -106,7 +114,7 @@ impl Dump {
 
 impl Selection {
     fn take(&mut self, file: &File, manifests: &Manifests, needs: &BTreeSet<Need>) {
-        self.coverage.learn(manifests, file.folder_namespace());
+        self.coverage.learn(manifests, file.place());
         self.snapshots.extend(manifests.snapshots.iter().cloned());
         for object in &manifests.objects {
             let need = [object.namespace(), ""]
@@ -150,8 +158,12 @@ impl File {
         })
     }
 
-    /// The namespace that the file's place says it is about, in a must-gather or a backup.
-    fn folder_namespace(&self) -> Option<&str> {
+    /// The namespace that the file says it is about: by a name like `secrets@NAMESPACE.json`, or by its folder in a
+    /// must-gather or a backup.
+    fn place(&self) -> Option<&str> {
+        if let Some((_, namespace)) = self.name.file_stem()?.to_str()?.split_once('@').filter(|_| self.is_named) {
+            return Some(namespace);
+        }
         let folders: Vec<&str> = self.name.parent()?.iter().filter_map(|folder| folder.to_str()).collect();
         let is_tree = !folders.contains(&"cluster-scoped-resources");
         folders.windows(2).rfind(|pair| is_tree && pair[0] == "namespaces" && pair[1] != "cluster").map(|pair| pair[1])
@@ -159,7 +171,7 @@ impl File {
 
     fn may_be_in(&self, namespace: &str) -> bool {
         namespace.is_empty()
-            || self.folder_namespace().is_none_or(|folder| folder == namespace)
+            || self.place().is_none_or(|folder| folder == namespace)
             || self.mentions.namespaces.contains(namespace)
     }
 }

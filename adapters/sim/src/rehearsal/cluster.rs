@@ -7,15 +7,19 @@ use chrono::Datelike;
 use evenkeel_core::prelude::*;
 use evenkeel_files::{Dump, Need, Selection};
 
-use super::{Gap, Named, Proposal};
+use super::redaction::{Objects, made_consistent, with_other_placeholders};
+use super::{Gap, Proposal};
 use crate::api::{ApiServer, KindRules};
 use crate::scenario::{Choices, Deed, Edit, Outcome, Play, Rigour, START, Scenario, Step};
 use crate::systems::System;
-use crate::world::World;
+use crate::world::{Sight, World};
+
+/// Long enough for the controllers' deadlines to pass.
+pub(super) const WAIT: Duration = Duration::minutes(11);
 
 /// A dump, and the controllers that it is about.
 pub struct Rehearsal<'a> {
-    dump: &'a Dump,
+    pub(super) dump: &'a Dump,
     pub(super) proposal: &'a Proposal,
     /// The controllers, and their surroundings.
     pub systems: Vec<System>,
@@ -25,6 +29,8 @@ pub struct Rehearsal<'a> {
     pub selection: Selection,
     /// The sources that seemed to be covered, until something was found missing where the dump had not looked.
     distrusted: BTreeSet<Source>,
+    /// What is made from redacted values, for the dump's own placeholders and for other ones.
+    pub(super) consistent: [Objects; 2],
 }
 
 impl<'a> Rehearsal<'a> {
@@ -47,6 +53,14 @@ impl<'a> Rehearsal<'a> {
             variables,
             ..Facts::default()
         };
+        // Without content, nothing is said of what a release would write.
+        for controller in
+            systems.iter().flat_map(|system| &system.bundle.controllers).filter(|_| proposal.content.is_some())
+        {
+            controller
+                .check(&facts)
+                .map_err(|problem| format!("{problem}: the dump does not tell, so give --release"))?;
+        }
         let watches: Vec<Source> = systems
             .iter()
             .flat_map(|system| &system.bundle.controllers)
@@ -60,17 +74,31 @@ impl<'a> Rehearsal<'a> {
             needs: BTreeSet::new(),
             selection: glance,
             distrusted: BTreeSet::new(),
+            consistent: Default::default(),
         };
         if rehearsal.proposal.at.iter().chain([&rehearsal.taken_at()]).any(|time| !(0..=9000).contains(&time.year())) {
             return Err("the time that is given, or that the dump shows, is past the year 9000".into());
         }
         let applied: Vec<Source> = rehearsal.applied().iter().map(|object| Source::only(object.key())).collect();
+        let is_root = |source: &&Source| rehearsal.systems.iter().any(|system| system.roots.contains(&source.kind));
+        let is_watched = |applied: &Source| {
+            watches
+                .iter()
+                .any(|watch| watch.kind == applied.kind && ["", &*applied.namespace].contains(&&*watch.namespace))
+        };
+        if let Some(Source { kind, namespace, name, .. }) =
+            applied.iter().filter(is_root).find(|applied| !is_watched(applied))
+        {
+            return Err(format!(
+                "the operator does not watch {kind} {namespace}/{name}: give its namespace with -n, or set WATCH_NAMESPACE with --set"
+            ));
+        }
         rehearsal.require(watches.into_iter().chain(applied).chain([Source::all(kinds::NAMESPACE)]));
         Ok(rehearsal)
     }
 
     /// Reads more of the dump if these sources call for it, and says whether they did.
-    fn require(&mut self, sources: impl Iterator<Item = Source>) -> bool {
+    pub(super) fn require(&mut self, sources: impl Iterator<Item = Source>) -> bool {
         let before = self.needs.len();
         for Source { kind, namespace, .. } in sources {
             if !self.needs.contains(&(kind.clone(), Text::default())) {
@@ -84,7 +112,7 @@ impl<'a> Rehearsal<'a> {
         has_grown
     }
 
-    fn known_kinds(&self) -> ApiServer {
+    pub(super) fn known_kinds(&self) -> ApiServer {
         let mut server = ApiServer::default();
         self.systems.iter().flat_map(|system| system.kinds.clone()).for_each(|rules| server.serve(rules));
         server
@@ -107,31 +135,10 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// Whether a change is one to the real cluster. Actors also keep objects that only stand for something, such as
-    /// one pod for all of a Deployment's.
+    /// one pod for all of a Deployment's, and make up what the dump did not collect.
     pub(super) fn is_real(&self, actor: &str, key: &Key) -> bool {
         let is_read = self.needs.iter().any(|(kind, _)| *kind == key.kind) && key.kind != kinds::POD;
-        is_read || actor == "user" || self.is_operator(actor)
-    }
-
-    /// The object that a user means.
-    pub(super) fn find(&mut self, named: &Named) -> Result<Key, String> {
-        let (kind, namespace, name) = match named.path.split('/').collect::<Vec<_>>()[..] {
-            [kind, name] => (kind, named.namespace.as_deref(), name),
-            [kind, namespace, name] => (kind, Some(namespace), name),
-            _ => return Err(format!("{:?} should be like KIND/NAME or KIND/NAMESPACE/NAME", named.path)),
-        };
-        let server = self.known_kinds();
-        let rules = server.resolve(kind)?;
-        let namespace = namespace.filter(|_| rules.namespaced);
-        self.require([Source::within(rules.kind.clone(), namespace.unwrap_or_default())].into_iter());
-        let fits = |key: &&Key| {
-            key.kind == rules.kind && key.name == name && namespace.is_none_or(|namespace| key.namespace == namespace)
-        };
-        match self.selection.objects.keys().filter(fits).collect::<Vec<_>>()[..] {
-            [only] => Ok(only.clone()),
-            [] => Err(format!("the dump has no {}", rules.kind.key(namespace.unwrap_or_default(), name))),
-            [first, second, ..] => Err(format!("there is {first} and {second}: say which namespace")),
-        }
+        (is_read && self.selection.coverage.would_show(key)) || actor == "user" || self.is_operator(actor)
     }
 
     /// The latest time that the dump shows.
@@ -146,10 +153,23 @@ impl<'a> Rehearsal<'a> {
         stated.or_else(|| self.selection.objects.values().filter_map(times_of).max()).unwrap_or(START)
     }
 
-    /// The cluster as it was dumped, each object passed through `prepare`.
-    pub(super) fn world(&self, seed: u64, prepare: fn(&Object) -> Object) -> World {
-        let mut world =
-            World::new(&self.systems, self.facts.clone(), self.proposal.at.unwrap_or_else(|| self.taken_at()), seed);
+    pub(super) fn now(&self) -> Time {
+        self.proposal.at.unwrap_or_else(|| self.taken_at())
+    }
+
+    /// The objects, with the dump's own placeholders or with `other` ones.
+    fn dumped(&self, other: bool) -> impl Iterator<Item = Object> {
+        self.selection.objects.values().map(if other { with_other_placeholders } else { Object::clone })
+    }
+
+    /// The cluster as it was dumped.
+    pub(super) fn world(&self, seed: u64, other: bool) -> World {
+        let consistent = &self.consistent[usize::from(other)];
+        self.world_of(seed, self.dumped(other).map(|object| consistent.get(object.key()).cloned().unwrap_or(object)))
+    }
+
+    fn world_of(&self, seed: u64, restored: impl Iterator<Item = Object>) -> World {
+        let mut world = World::new(&self.systems, self.facts.clone(), self.now(), seed);
         let Selection { objects, coverage, snapshots, .. } = &self.selection;
         let namespaces: BTreeSet<&str> = objects
             .keys()
@@ -166,7 +186,7 @@ impl<'a> Rehearsal<'a> {
                 world.restore(&Object::named(key, json!({"spec": {"finalizers": ["kubernetes"]}})));
             }
         }
-        objects.values().for_each(|object| world.restore(&prepare(object)));
+        restored.for_each(|object| world.restore(&object));
         let served =
             snapshots.iter().flat_map(|snapshot| &snapshot.served).chain(self.needs.iter().map(|(kind, _)| kind));
         served.for_each(|kind| world.serve(KindRules::custom(kind.clone())));
@@ -210,27 +230,49 @@ impl<'a> Rehearsal<'a> {
         })
     }
 
-    /// Plays a story, again and again until it asks for nothing that has not been looked for in the dump.
-    pub(super) fn play(&mut self, scenario: &Scenario) -> Outcome {
+    /// Plays a story, with the operator writing or not, on the dump as it was collected.
+    pub(super) fn play(&mut self, scenario: &Scenario, role: fn(World) -> World) -> Outcome {
+        let mut outcome = self.play_until_read(scenario, |this| role(this.world(0, false)));
+        if !outcome.world.sight().has_read_redacted {
+            return outcome;
+        }
+        self.allow_for_placeholders();
+        self.play_until_read(scenario, |this| role(this.world(0, false)))
+    }
+
+    /// See [`redaction`](super::redaction).
+    fn allow_for_placeholders(&mut self) {
+        let Ok(settling) = self.scenario(&[], Vec::new(), vec![Deed::Wait(WAIT)]) else { return };
+        let [own, other] = [false, true].map(|other| {
+            let trial = |this: &Self| {
+                let afresh =
+                    |object| this.systems.iter().fold(object, |object, system| (system.without_digests)(&object));
+                this.world_of(0, this.dumped(other).map(afresh))
+            };
+            self.play_until_read(&settling, trial).world
+        });
+        self.consistent = [(false, &own, &other), (true, &other, &own)]
+            .map(|(which, own, other)| made_consistent(self.dumped(which), own.server(), other.server()));
+    }
+
+    /// Plays again and again, until the story asks for nothing that has not been looked for in the dump.
+    fn play_until_read(&mut self, scenario: &Scenario, world: impl Fn(&Self) -> World) -> Outcome {
         loop {
-            let mut outcome =
-                Play::in_world(self.world(0, Object::clone), scenario, &Choices::default(), Rigour::Open).finish();
-            let asked = outcome.world.sight().asked.clone();
+            let mut outcome = Play::in_world(world(self), scenario, &Choices::default(), Rigour::Open).finish();
+            let Sight { asked, overreach, .. } = outcome.world.sight().clone();
             if self.require(asked.iter().cloned()) {
                 continue;
             }
             // Creating something is a guess if the dump never looked where it goes.
-            let created = outcome
-                .world
-                .timeline()
-                .changes()
-                .filter(|(entry, change)| change.old.is_none() && self.is_operator(entry.actor));
+            let changes = outcome.world.timeline().changes();
+            let created = changes.filter(|(entry, change)| change.old.is_none() && self.is_operator(entry.actor));
             let guessed: BTreeSet<&Key> = created
                 .map(|(_, change)| change.object().key())
-                .filter(|key| !self.selection.coverage.would_show(key))
+                .filter(|key| key.kind != kinds::EVENT && !self.selection.coverage.would_show(key))
                 .collect();
             let before = self.distrusted.len();
             self.distrusted.extend(asked.into_iter().filter(|source| guessed.iter().any(|key| source.covers(key))));
+            self.distrusted.extend(overreach);
             if self.distrusted.len() == before {
                 return outcome;
             }

@@ -33,8 +33,12 @@ fn collect(kind: &Kind, namespace: &str, name: &str) -> String {
     let root = if kind.group().is_empty() { "api" } else { "apis" };
     let scope = if namespace.is_empty() { String::new() } else { format!("namespaces/{namespace}/") };
     let path = format!("/{root}/{}/{scope}{}/{name}", kind.api_version(), kind.plural());
-    let file = format!("{}-{namespace}-{name}", kind.plural()).trim_end_matches('-').replace('/', "-") + ".json";
-    format!("kubectl get --raw {} > {}", quoted(path.trim_end_matches('/')), quoted(&file))
+    // An empty list does not say which namespace it is from, so the file's name does.
+    let file = format!(
+        "{}@{namespace}.json",
+        if name.is_empty() { kind.plural() } else { format!("{}-{name}", kind.plural()) }
+    );
+    format!("kubectl get --raw {} > {}", quoted(path.trim_end_matches('/')), quoted(&file.replace('/', "-")))
 }
 
 /// Names come from the dump, and the command is there to be pasted into a shell.

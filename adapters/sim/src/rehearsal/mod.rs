@@ -2,7 +2,9 @@
 
 mod cluster;
 mod gap;
+mod naming;
 mod plan;
+mod redaction;
 mod why;
 
 use std::collections::BTreeMap;

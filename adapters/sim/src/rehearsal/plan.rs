@@ -2,19 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
 use evenkeel_core::prelude::*;
 use serde::Serialize;
 
+use super::cluster::WAIT;
 use super::{Gap, Rehearsal};
 use crate::api::Change;
 use crate::explore::Explorer;
 use crate::scenario::{Choices, Deed, Edit, Ending, Outcome, Play, Problem, Rigour, Scenario};
 use crate::world::{Entry, Happening};
-
-/// Long enough for the controllers' deadlines to pass.
-const WAIT: Duration = Duration::minutes(11);
 
 /// A change that destroys something or disturbs what is running.
 #[derive(Clone, Debug, Serialize)]
@@ -37,7 +33,7 @@ pub struct Plan {
     /// The objects whose change depends on a redacted value.
     pub uncertain: BTreeSet<Key>,
     /// Objects that are made from redacted values, so that there is no telling whether they are right already.
-    pub unverified: Vec<Key>,
+    pub unverified: BTreeSet<Key>,
     /// What is destructive or disruptive, even if it leaves no trace in the end.
     pub hazards: Vec<Hazard>,
     /// What is needed and not known.
@@ -52,39 +48,29 @@ impl Rehearsal<'_> {
     pub fn plan(&mut self) -> Result<Plan, String> {
         let proposal = self.proposal;
         let mut edits: Vec<Edit> = self.applied().into_iter().map(Edit::Apply).collect();
+        let mut gaps = Vec::new();
         for named in &proposal.delete {
-            edits.push(Edit::Delete(self.find(named)?.into()));
+            match self.find(named)? {
+                Ok(key) => edits.push(Edit::Delete(key.into())),
+                Err(gap) => gaps.push(gap),
+            }
         }
-        let mut scenario = self.scenario(&proposal.without, edits.clone(), vec![Deed::Wait(WAIT)])?;
-        let mut outcome = self.play(&scenario);
-        // Placeholders differ from the real values, and the operator would "repair" that. It is left to do so before
-        // the proposal is made, so that those repairs can be set aside.
-        let is_tainted = !outcome.world.sight().tainted.is_empty();
-        if is_tainted {
-            scenario = self.scenario(
-                &proposal.without,
-                Vec::new(),
-                vec![Deed::Wait(Duration::zero()), Deed::Edit(edits), Deed::Wait(WAIT)],
-            )?;
-            outcome = self.play(&scenario);
-        }
+        let scenario = self.scenario(&proposal.without, edits, vec![Deed::Wait(WAIT)])?;
+        let mut outcome = self.play(&scenario, |world| world);
         if let Some(Problem::Mistake(mistake)) = &outcome.problem {
             return Err(mistake.cause.clone());
         }
-        let (mut gaps, mut unverified) = (self.gaps(&mut outcome), BTreeSet::new());
-        let mut uncertain = BTreeSet::new();
-        if is_tainted {
-            unverified = self.set_repairs_aside(&mut outcome);
+        gaps.extend(self.gaps(&mut outcome));
+        let (mut uncertain, mut halted) = (BTreeSet::new(), BTreeSet::new());
+        if outcome.world.sight().has_read_redacted {
             uncertain = self.hanging_on_secrets(&scenario, &outcome);
             // A subject that cannot do without a real value is a gap only if the proposal concerns it.
-            let changes = outcome.world.timeline().net_changes();
-            let changed: BTreeSet<&Key> = changes.iter().map(|change| &change.key).collect();
+            let edits = outcome.world.timeline().changes().filter(|(entry, _)| entry.actor == "user");
+            let edited: BTreeSet<&Key> = edits.map(|(_, change)| change.object().key()).collect();
             for (Event { subject, .. }, action) in outcome.actions() {
-                match outcome.redacted_in(&action) {
-                    Some(secret) if changed.contains(&subject) => gaps.push(Gap::values_of(secret)),
-                    Some(_) => drop(unverified.insert(subject)),
-                    None => {}
-                }
+                let Some(secret) = outcome.redacted_in(&action) else { continue };
+                gaps.extend(edited.contains(&subject).then(|| Gap::values_of(secret)));
+                halted.insert(subject);
             }
         }
         let ending = match outcome.ending() {
@@ -93,6 +79,12 @@ impl Rehearsal<'_> {
             ending => ending,
         };
         outcome.world.timeline_mut().entries.retain(|entry| match &entry.happening {
+            // What the operator reports of a placeholder is no news.
+            Happening::Changed(change)
+                if halted.contains(change.object().key()) && change.verb() == "update status of" =>
+            {
+                false
+            }
             Happening::Changed(change) => self.is_real(entry.actor, change.object().key()),
             _ => true,
         });
@@ -101,7 +93,7 @@ impl Rehearsal<'_> {
             uncertain,
             hazards: self.hazards(timeline.changes()),
             assumptions: self.assumptions(&outcome),
-            unverified: unverified.into_iter().collect(),
+            unverified: self.consistent[0].keys().cloned().chain(halted).collect(),
             outcome,
             ending,
             gaps,
@@ -112,36 +104,13 @@ impl Rehearsal<'_> {
     /// The plan's story under faults.
     pub fn explorer<'p>(&'p self, plan: &'p Plan) -> Explorer<'p> {
         Explorer::starting(&self.systems, |choices| {
-            Play::in_world(self.world(choices.seed, Object::clone), &plan.scenario, choices, Rigour::Thorough)
+            Play::in_world(self.world(choices.seed, false), &plan.scenario, choices, Rigour::Thorough)
         })
-    }
-
-    /// Drops from the timeline what was done for the placeholders' sake, and returns the objects concerned.
-    fn set_repairs_aside(&self, outcome: &mut Outcome) -> BTreeSet<Key> {
-        let tainted = outcome.world.sight().tainted.clone();
-        let (mut steps, mut repaired) = (0, BTreeSet::new());
-        outcome.world.timeline_mut().entries.retain(|entry| match &entry.happening {
-            Happening::Step(_) => {
-                steps += 1;
-                true
-            }
-            Happening::Changed(change) if steps < 2 && self.is_operator(entry.actor) => {
-                let key = change.object().key();
-                repaired.extend(tainted.get(key).cloned());
-                !tainted.contains(key)
-            }
-            // The rest of the cluster reacts to those repairs.
-            _ => steps >= 2 || repaired.is_empty(),
-        });
-        repaired
     }
 
     /// The objects that change in another way when the placeholders are different.
     fn hanging_on_secrets(&self, scenario: &Scenario, outcome: &Outcome) -> BTreeSet<Key> {
-        let mut other =
-            Play::in_world(self.world(0, with_other_placeholders), scenario, &Choices::default(), Rigour::Open)
-                .finish();
-        self.set_repairs_aside(&mut other);
+        let other = Play::in_world(self.world(0, true), scenario, &Choices::default(), Rigour::Open).finish();
         let patches = |outcome: &Outcome| -> BTreeMap<Key, Option<Json>> {
             let side = |object: &Option<Object>| {
                 object
@@ -202,20 +171,28 @@ impl Rehearsal<'_> {
                 true => format!("{} does nothing", actor.name()),
                 false => format!("{} {}", actor.name(), actor.role()),
             };
-        let general =
-            "the API server accepts every valid write: no webhook, quota or lack of rights refuses one".to_owned();
-        std::iter::once(general).chain(outcome.world.cast().actors().map(assumption)).collect()
+        let Facts { release, namespace, architecture, .. } = &self.facts;
+        let watched = Some(self.facts.watched_namespaces("").join(",")).filter(|names| !names.is_empty());
+        let process = [
+            ("release", release.as_str()),
+            ("namespace", namespace),
+            ("watching", watched.as_deref().unwrap_or("all namespaces")),
+            ("architecture", architecture),
+        ];
+        let process: Vec<String> = process
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| format!("{name} {value}"))
+            .collect();
+        let general = [
+            format!("the operator starts at {}: {}", self.now().format("%F %T UTC"), process.join(", ")),
+            "the API server accepts every valid write: no webhook, quota or lack of rights refuses one".into(),
+        ];
+        let empty = self
+            .selection
+            .coverage
+            .taken_as_empty()
+            .map(|kind| format!("the empty list of {} is of all namespaces", kind.plural()));
+        general.into_iter().chain(empty).chain(outcome.world.cast().actors().map(assumption)).collect()
     }
-}
-
-fn with_other_placeholders(object: &Object) -> Object {
-    if !is_redacted(object) {
-        return object.clone();
-    }
-    let other = |value: &Json| {
-        BASE64_STANDARD.encode([b"1", &BASE64_STANDARD.decode(value.str()).unwrap_or_default()[..]].concat())
-    };
-    object.edited(|json| {
-        json["data"] = object["data"].fields().iter().map(|(name, value)| (name.clone(), other(value).into())).collect()
-    })
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Gap, Named, Rehearsal};
 use crate::scenario::Outcome;
+use crate::world::World;
 
 /// One step of the way from an object to what blocks it.
 #[derive(Clone, Debug, Serialize)]
@@ -34,7 +35,7 @@ pub struct Explanation {
     pub finalizers: Vec<String>,
     /// What it waits for, and what that waits for, depth first.
     pub chain: Vec<Link>,
-    /// What a running operator would already have done to it, or to what it waits for.
+    /// What the operator would do at once about it, or about what it waits for.
     pub overdue: Vec<String>,
     /// The redacted Secrets whose real values could hold it up too.
     pub unverified: BTreeSet<Key>,
@@ -52,29 +53,21 @@ fn holds_on(object: Option<&Object>) -> Vec<String> {
 }
 
 impl Rehearsal<'_> {
-    /// Lets the operator do what it can with nobody's help, and reads off what it is left waiting for.
-    pub fn why(&mut self, named: &Named) -> Result<(Explanation, Vec<Gap>), String> {
-        let object = self.find(named)?;
-        self.facts.explains_dump = true;
-        let scenario = self.scenario(&["all".into()], Vec::new(), Vec::new())?;
-        let mut outcome = self.play(&scenario);
-        let mut tracer = Tracer::new(&outcome);
-        let subjects = tracer.subjects_for(&object);
-        subjects.iter().for_each(|subject| tracer.follow(subject, 0));
-        let Tracer { chain, mut visited, unverified, .. } = tracer;
-        visited.insert(object.clone());
-
-        let tainted = outcome.world.sight().tainted.clone();
-        let changes = outcome.world.timeline().net_changes().into_iter();
-        let is_news = |change: &crate::world::NetChange| match (&change.before, &change.after) {
-            (Some(before), Some(after)) => !before.same_apart_from_status(after),
-            _ => true,
+    /// Has the operator decide on the dump as it is, and reads off what it waits for. There is no explanation of an
+    /// object that the dump did not look for.
+    pub fn why(&mut self, named: &Named) -> Result<(Option<Explanation>, Vec<Gap>), String> {
+        let object = match self.find(named)? {
+            Ok(object) => object,
+            Err(gap) => return Ok((None, vec![gap])),
         };
-        let overdue =
-            changes.filter(|change| visited.contains(&change.key) && !tainted.contains(&change.key) && is_news(change));
-        let overdue = overdue.map(|change| format!("{} {}: {}", change.op(), change.key, change.reason)).collect();
+        let scenario = self.scenario(&["all".into()], Vec::new(), Vec::new())?;
+        let mut outcome = self.play(&scenario, World::in_dry_run);
         let finalizers = holds_on(outcome.world.server().get(&object));
-        Ok((Explanation { object, finalizers, chain, overdue, unverified }, self.gaps(&mut outcome)))
+        let (chain, overdue, unverified) = Default::default();
+        let mut tracer =
+            Tracer::new(&outcome, Explanation { object: object.clone(), finalizers, chain, overdue, unverified });
+        tracer.subjects_for(&object).iter().for_each(|subject| tracer.start_at(subject));
+        Ok((Some(tracer.found), self.gaps(&mut outcome)))
     }
 }
 
@@ -82,19 +75,16 @@ struct Tracer<'a> {
     outcome: &'a Outcome,
     decisions: BTreeMap<Key, Vec<Action>>,
     visited: BTreeSet<Key>,
-    chain: Vec<Link>,
-    unverified: BTreeSet<Key>,
+    found: Explanation,
 }
 
 impl<'a> Tracer<'a> {
-    fn new(outcome: &'a Outcome) -> Self {
+    fn new(outcome: &'a Outcome, found: Explanation) -> Self {
         let mut decisions = BTreeMap::<Key, Vec<Action>>::new();
-        outcome
-            .world
-            .rehearse()
-            .into_iter()
-            .for_each(|(event, actions)| decisions.entry(event.subject).or_default().extend(actions));
-        Self { outcome, decisions, visited: BTreeSet::new(), chain: Vec::new(), unverified: BTreeSet::new() }
+        for (event, actions) in outcome.world.rehearse() {
+            decisions.entry(event.subject).or_default().extend(actions);
+        }
+        Self { outcome, decisions, visited: BTreeSet::new(), found }
     }
 
     /// The object itself if it is a subject, and otherwise those that it belongs to.
@@ -115,30 +105,39 @@ impl<'a> Tracer<'a> {
         named.chain(awaiting.map(|(subject, _)| subject.clone())).collect()
     }
 
+    fn start_at(&mut self, subject: &Key) {
+        let (is_other, at) = (*subject != self.found.object, self.found.chain.len());
+        self.follow(subject, is_other.into());
+        if is_other && self.found.chain.len() > at {
+            let (waits, reason) =
+                (format!("belongs to {subject}"), "the operator decides about the two together".into());
+            self.found.chain.insert(at, Link { depth: 0, waits, reason, finalizers: Vec::new(), advice: None });
+        }
+    }
+
     fn follow(&mut self, subject: &Key, depth: usize) {
         if !self.visited.insert(subject.clone()) {
             return;
         }
-        let world = &self.outcome.world;
         for action in self.decisions.get(subject).cloned().unwrap_or_default() {
             if let Some(secret) = self.outcome.redacted_in(&action) {
-                self.unverified.insert(secret.clone());
-                continue;
+                self.found.unverified.insert(secret.clone());
+            } else if action.write().is_some_and(|write| write.verb() != Verb::UpdateStatus) {
+                self.found.overdue.push(action.to_string());
+            } else if action.wait().is_some() && !action.is_routine {
+                self.add_link(subject, action, depth);
             }
-            let awaited = if let Some(Wait::For(key)) = action.wait() { Some(key.clone()) } else { None };
-            let refusal = action.write().and_then(|write| world.engine()?.failure(write.key()));
-            let (waits, reason) = match (&action.effect, refusal) {
-                _ if action.is_routine => continue,
-                (Effect::Wait(Wait::For(key)), _) if key == subject => {
-                    ("waits for a change to itself".into(), action.reason)
-                }
-                (Effect::Wait(_), _) => (action.effect.to_string().replacen("wait", "waits", 1), action.reason),
-                (_, Some(failure)) => (format!("cannot {}", action.effect), failure.error.message.clone()),
-                _ => continue,
-            };
-            let finalizers = holds_on(awaited.as_ref().and_then(|key| world.server().get(key)));
-            self.chain.push(Link { depth, waits, reason, finalizers, advice: action.advice });
-            awaited.iter().for_each(|key| self.follow(key, depth + 1));
         }
+    }
+
+    fn add_link(&mut self, subject: &Key, action: Action, depth: usize) {
+        let awaited = if let Some(Wait::For(key)) = action.wait() { Some(key.clone()) } else { None };
+        let waits = match awaited.as_ref() == Some(subject) {
+            true => "waits for a change to itself".into(),
+            false => action.effect.to_string().replacen("wait", "waits", 1),
+        };
+        let finalizers = holds_on(awaited.as_ref().and_then(|key| self.outcome.world.server().get(key)));
+        self.found.chain.push(Link { depth, waits, reason: action.reason, finalizers, advice: action.advice });
+        awaited.iter().for_each(|key| self.follow(key, depth + 1));
     }
 }

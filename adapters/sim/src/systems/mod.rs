@@ -22,6 +22,8 @@ pub struct System {
     pub roots: Vec<Kind>,
     /// The release that a cluster says it runs, for controllers that care.
     pub release_in: fn(&Object) -> Option<Text>,
+    /// Takes out of a dumped object what would keep the controllers from recording a digest of secret values afresh.
+    pub without_digests: fn(&Object) -> Object,
     /// The objects that any cluster they run in has.
     pub objects: Vec<Object>,
     /// The namespace that the operator runs in, unless a scenario says otherwise.
@@ -48,6 +50,7 @@ impl System {
             kinds: defined.iter().map(|definition| KindRules::defined_by(&definition.crd())).collect(),
             roots: defined.into_iter().map(|definition| definition.kind).collect(),
             release_in: |_| None,
+            without_digests: Object::clone,
             objects,
             namespace: "default",
             actors,

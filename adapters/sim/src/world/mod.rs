@@ -67,6 +67,8 @@ pub struct World {
     started: u32,
     /// How many processes run. More than one elect a leader.
     replicas: u32,
+    /// Whether they write nothing.
+    is_dry_run: bool,
     sight: Sight,
     agenda: BTreeMap<(Time, u64), Pending>,
     scheduled: u64,
@@ -102,6 +104,7 @@ impl World {
             processes: BTreeMap::new(),
             started: 0,
             replicas: 1,
+            is_dry_run: false,
             sight: Sight::default(),
             agenda: BTreeMap::new(),
             scheduled: 0,
@@ -178,6 +181,11 @@ impl World {
         self.replicas = replicas;
     }
 
+    /// Has the operator write nothing from its next start on.
+    pub fn in_dry_run(self) -> Self {
+        Self { is_dry_run: true, ..self }
+    }
+
     /// What is known of a cluster that comes from a dump, and what the operator has asked of it.
     pub fn sight(&mut self) -> &mut Sight {
         &mut self.sight
@@ -227,7 +235,7 @@ impl World {
     pub fn is_busy(&self, since: Time) -> bool {
         !self.agenda.is_empty()
             || self.cast.is_busy()
-            || self.leader().is_some_and(|(_, process)| !process.leads(self.now))
+            || self.leader().is_some_and(|(_, process)| !self.is_dry_run && !process.leads(self.now))
             || self.processes.values().any(|process| {
                 process.has_news
                     || self.now < process.paused_until

@@ -66,8 +66,12 @@ impl World {
         let Setup { controllers, facts } = &*self.setup;
         let candidacy =
             || Candidacy { identity: identity(self.started), namespace: facts.namespace.clone(), lease_name: None };
-        let engine =
-            Engine::new(self.setup.clone()).in_role(if elects { Role::Candidate(candidacy()) } else { Role::Sole });
+        let role = match (self.is_dry_run, elects) {
+            (true, _) => Role::DryRun,
+            (_, true) => Role::Candidate(candidacy()),
+            _ => Role::Sole,
+        };
+        let engine = Engine::new(self.setup.clone()).in_role(role);
         let is_declared = controllers.iter().all(|controller| !controller.access(facts).is_empty());
         let access = is_declared
             .then(|| controllers.iter().flat_map(|controller| Access::needed_by(&**controller, facts)).collect());
@@ -106,7 +110,7 @@ impl World {
 
     fn check_decision(&mut self, process: u32, event: &Event, actions: &[Action]) {
         let engine = &self.processes[&process].engine;
-        self.sight.note_decision(engine, event, actions);
+        self.sight.note_decision(engine, event);
         let verdict = actions.iter().try_for_each(|action| {
             let Some(write) = action.write() else { return Ok(()) };
             let decided = Decided { write, after: write.after(), event, engine, process, server: &self.server };

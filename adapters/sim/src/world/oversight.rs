@@ -22,8 +22,10 @@ pub struct Sight {
     pub asked: BTreeSet<Source>,
     /// Those of them that the dump does not cover. The operator finds them unreadable, and so guesses nothing.
     pub blind_spots: BTreeSet<Source>,
-    /// The subjects whose decisions have read a redacted Secret, and the objects that those decisions wrote.
-    pub tainted: BTreeSet<Key>,
+    /// The sources across all namespaces in which it looked where the dump had not.
+    pub overreach: BTreeSet<Source>,
+    /// Whether a decision has read a redacted Secret.
+    pub has_read_redacted: bool,
 }
 
 impl Sight {
@@ -49,10 +51,13 @@ impl Sight {
         error.reason == NOT_COLLECTED
     }
 
-    pub(super) fn note_decision(&mut self, engine: &Engine, event: &Event, actions: &[Action]) {
-        if self.coverage.is_some() && !actions.is_empty() && engine.objects_read(event).into_iter().any(is_redacted) {
-            let written = actions.iter().filter_map(Action::write).map(Write::key);
-            self.tainted.extend(written.chain([&event.subject]).cloned());
+    pub(super) fn note_decision(&mut self, engine: &Engine, event: &Event) {
+        let Some(coverage) = &self.coverage else { return };
+        self.has_read_redacted = self.has_read_redacted || engine.objects_read(event).any(is_redacted);
+        for (source, namespace) in engine.namespaces_read(event).filter(|(source, _)| source.namespace.is_empty()) {
+            if !coverage.covers(&Source { namespace: namespace.clone(), ..source.clone() }) {
+                self.overreach.insert(source.clone());
+            }
         }
     }
 }

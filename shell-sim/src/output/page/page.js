@@ -153,7 +153,7 @@ function drawStory(story) {
     ...list("Destructive or disruptive", story.destructive?.map((item) => `${item.hazard}: ${nameOf(item)} (${item.reason})`)),
     ...timeline(story.timeline),
     ...changeList(story.changes),
-    ...list("Made from redacted Secret values, so not checked", story.unverified?.map(nameOf)),
+    ...list("Made from redacted Secret values, so not fully checked", story.unverified?.map(nameOf)),
     ...list("Assumed", story.assumptions),
     ...list("About the dump", story.notes),
     ...(story.exploration ? [make("h1", "", "Under faults"), ...drawFindings(story.exploration)] : []),

@@ -18,6 +18,7 @@ pub(super) fn system() -> System {
     System {
         kinds: [PULP, ROUTE].map(|kind| KindRules::custom(kind).with_status()).into(),
         roots: vec![PULP],
+        without_digests,
         namespace: DEFAULT_NAMESPACE,
         actors: vec![
             Box::<workloads::Workloads>::default(),
@@ -31,6 +32,15 @@ pub(super) fn system() -> System {
         // of its restart. The invariants count what matters of both.
         uncounted: |key| [kinds::JOB, kinds::POD].contains(&key.kind),
         ..System::new(pulp::bundle())
+    }
+}
+
+/// An adopted Deployment whose digest is off gets a new template instead. Without these it is adopted again.
+fn without_digests(object: &Object) -> Object {
+    match object.annotation(ADOPTED_AS) {
+        Some(_) => object
+            .edited(|json| json["metadata"]["annotations"].merge(&json!({ADOPTED_AS: null, FIELDS_ANNOTATION: null}))),
+        None => object.clone(),
     }
 }
 
