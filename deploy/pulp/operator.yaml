@@ -313,7 +313,7 @@ spec:
         - name: WATCH_NAMESPACE
           value: ""
         - name: RELEASE_VERSION
-          value: "0.1.0"
+          value: ""
         image: evenkeel:0.1.0
         livenessProbe:
           httpGet:

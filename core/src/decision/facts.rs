@@ -28,8 +28,6 @@ pub struct Facts {
     pub architecture: Text,
     /// Whether the default route is IPv6 only.
     pub ipv6: bool,
-    /// Whether it only explains a dump. Nothing in that changes, so what was made from a redacted value still holds.
-    pub explains_dump: bool,
     /// The `host:port` to probe in place of the public registry.
     pub probe_target: Option<Text>,
     /// Whether it serves metrics, which may take watches of their own.

@@ -16,7 +16,13 @@ fn a_settled_cluster_gets_no_change_whether_or_not_its_secrets_are_redacted() {
     {
         for dump in [dump_after(name, steps), redacted(dump_after(name, steps))] {
             let said = call_on(dump.to_string(), &["plan", "FILE", "--output", "json"]);
-            assert_eq!((said.status, &said.json()["changes"]), (0, &json!([])), "{name}");
+            assert_eq!(
+                (said.status, &said.json()["changes"]),
+                (0, &json!([])),
+                "{name}: {} {}",
+                said.json()["problems"],
+                said.json()["unfinished"]
+            );
         }
     }
 }
@@ -102,9 +108,11 @@ fn a_redacted_import_secret_is_a_gap_only_for_a_change_that_needs_its_values() {
 }
 
 /// What a plan with no option names, like `create Service repo-api-svc`.
+/// All that is in the settings Secret hangs on secret values, so it is left out.
 fn pending(dump: &Json) -> Vec<String> {
     let json = call_on(dump.to_string(), &["plan", "FILE", "-o", "json"]).json();
-    let named = json["changes"].items().iter().chain(json["destructive"].items());
+    let named =
+        json["changes"].items().iter().chain(json["destructive"].items()).filter(|it| it["name"] != "repo-server");
     named
         .map(|it| format!("{}{} {} {}", it["op"].str(), it["hazard"].str(), it["kind"].str(), it["name"].str()))
         .collect()

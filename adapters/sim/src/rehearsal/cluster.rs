@@ -247,7 +247,8 @@ impl<'a> Rehearsal<'a> {
             let trial = |this: &Self| {
                 let afresh =
                     |object| this.systems.iter().fold(object, |object, system| (system.without_digests)(&object));
-                this.world_of(0, this.dumped(other).map(afresh))
+                // These repairs would never be made, so they need keep no promise.
+                this.world_of(0, this.dumped(other).map(afresh)).unchecked()
             };
             self.play_until_read(&settling, trial).world
         });

@@ -67,7 +67,9 @@ impl Rehearsal<'_> {
         let mut tracer =
             Tracer::new(&outcome, Explanation { object: object.clone(), finalizers, chain, overdue, unverified });
         tracer.subjects_for(&object).iter().for_each(|subject| tracer.start_at(subject));
-        Ok((Some(tracer.found), self.gaps(&mut outcome)))
+        let Tracer { found, mut gaps, .. } = tracer;
+        gaps.extend(self.gaps(&mut outcome));
+        Ok((Some(found), gaps))
     }
 }
 
@@ -76,6 +78,7 @@ struct Tracer<'a> {
     decisions: BTreeMap<Key, Vec<Action>>,
     visited: BTreeSet<Key>,
     found: Explanation,
+    gaps: Vec<Gap>,
 }
 
 impl<'a> Tracer<'a> {
@@ -84,7 +87,7 @@ impl<'a> Tracer<'a> {
         for (event, actions) in outcome.world.rehearse() {
             decisions.entry(event.subject).or_default().extend(actions);
         }
-        Self { outcome, decisions, visited: BTreeSet::new(), found }
+        Self { outcome, decisions, visited: BTreeSet::new(), found, gaps: Vec::new() }
     }
 
     /// The object itself if it is a subject, and otherwise those that it belongs to.
@@ -119,8 +122,12 @@ impl<'a> Tracer<'a> {
         if !self.visited.insert(subject.clone()) {
             return;
         }
-        for action in self.decisions.get(subject).cloned().unwrap_or_default() {
+        let actions = self.decisions.get(subject).cloned().unwrap_or_default();
+        let reports = actions.iter().filter_map(Action::write).any(|write| write.verb() == Verb::UpdateStatus);
+        for action in actions {
             if let Some(secret) = self.outcome.redacted_in(&action) {
+                // If a placeholder changes the status, the decision got no further than that.
+                self.gaps.extend(reports.then(|| Gap::values_of(secret)));
                 self.found.unverified.insert(secret.clone());
             } else if action.write().is_some_and(|write| write.verb() != Verb::UpdateStatus) {
                 self.found.overdue.push(action.to_string());

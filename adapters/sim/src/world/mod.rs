@@ -186,6 +186,11 @@ impl World {
         Self { is_dry_run: true, ..self }
     }
 
+    /// Checks none of the systems' invariants from now on.
+    pub fn unchecked(self) -> Self {
+        Self { invariants: Vec::new(), ..self }
+    }
+
     /// What is known of a cluster that comes from a dump, and what the operator has asked of it.
     pub fn sight(&mut self) -> &mut Sight {
         &mut self.sight

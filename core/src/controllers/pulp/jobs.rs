@@ -8,7 +8,6 @@ use super::objects::tasks::Task;
 use super::plan::{Plan, Weight};
 use super::site::Site;
 use super::status::JOB_FAILED;
-use super::withheld;
 use crate::prelude::*;
 
 const FIRST_RETRY: Duration = Duration::seconds(30);
@@ -54,17 +53,6 @@ fn count(job: &Object, annotation: &str) -> u32 {
     job.annotation(annotation).and_then(|number| number.parse().ok()).unwrap_or_default()
 }
 
-fn jobs_of<'a>(site: &Site<'a>, task: Task) -> Step<Vec<&'a Object>> {
-    let mut jobs = site.all(kinds::JOB)?;
-    jobs.retain(|job| job.label(COMPONENT_LABEL) == Some(task.component()));
-    Ok(jobs)
-}
-
-fn newest<'a>(site: &Site<'_>, jobs: &[&'a Object]) -> Option<&'a Object> {
-    let own = jobs.iter().copied().filter(|job| site.owns(job));
-    own.max_by_key(|job| (count(job, JOB_SEQUENCE), job["metadata"]["creationTimestamp"].text()))
-}
-
 /// Whether the status says these things. It leaves out what is empty or false.
 fn is_stated(site: &Site<'_>, fields: &Json) -> bool {
     let is_blank = |value: &Json| value.is_empty() || *value == Json::Bool(false);
@@ -76,9 +64,11 @@ fn is_stated(site: &Site<'_>, fields: &Json) -> bool {
 
 impl<'a> Duty<'a> {
     fn new(site: &Site<'a>, task: Task, input: Text, mirrored: Json, is_recorded: bool) -> Step<Self> {
-        let jobs = jobs_of(site, task)?;
+        let mut jobs = site.all(kinds::JOB)?;
+        jobs.retain(|job| job.label(COMPONENT_LABEL) == Some(task.component()));
         let unfinished = jobs.iter().copied().find(|job| !job.condition_is_true("Complete") && !has_failed(job));
-        let newest = newest(site, &jobs);
+        let own = jobs.into_iter().filter(|job| site.owns(job));
+        let newest = own.max_by_key(|job| (count(job, JOB_SEQUENCE), job["metadata"]["creationTimestamp"].text()));
         // The newest Job outranks the record: ours may have applied something else since, and the Go operator's are
         // recorded before they have run.
         let is_applied = match newest.map(|job| (job, job.annotation(JOB_INPUT))) {
@@ -101,15 +91,9 @@ impl<'a> Duty<'a> {
         // Whoever can read only the Job does not know this UID, and so cannot test guesses at a password.
         let salt = settings.map(Object::uid).unwrap_or_default();
         let contents: Json = secrets.iter().map(|secret| secret["data"].clone()).collect();
-        let mut input = digest(&fields! {"salt": salt, "contents": contents, "names": mirrored});
-        let is_dump = withheld::is_dump(site)?;
-        if is_dump {
-            let carried = newest(site, &jobs_of(site, task)?).and_then(|job| job.annotation(JOB_INPUT));
-            input = carried.or_else(|| settings?.annotation(record)).map_or(input, Text::from);
-        }
+        let input = digest(&fields! {"salt": salt, "contents": contents, "names": mirrored});
         let is_recorded = settings.is_some_and(|settings| match settings.annotation(record) {
             Some(recorded) => recorded == input,
-            None if is_dump => secrets.iter().all(|secret| secret.label(HANDLED_LABEL).is_some()),
             None => secrets.iter().all(|secret| was_handled_by_go(secret)),
         });
         Self::new(site, task, input, mirrored, is_recorded)

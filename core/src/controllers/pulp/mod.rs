@@ -23,7 +23,6 @@ mod settings;
 mod site;
 mod status;
 mod views;
-mod withheld;
 
 use std::sync::Arc;
 
@@ -104,10 +103,7 @@ fn reconcile(site: &Site<'_>) -> Step<Vec<Action>> {
     prechecks::check(plan)?;
     let paths = Paths::of(site)?;
     let fingerprint = prechecks::signing_fingerprint(site)?;
-    let settings = match withheld::settings(site)? {
-        Some(live) => Some(live["data"].clone()),
-        None => settings::render(site)?.map(|text| files::encoded(&fields! {SETTINGS_KEY: text})),
-    };
+    let settings = settings::render(site)?;
     let has_account = account::converge(plan)?;
     let may_start = credentials::converge(plan)? && has_account;
     database::converge(plan, may_start)?;

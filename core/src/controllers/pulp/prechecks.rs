@@ -7,7 +7,6 @@ use super::objects::{exposure, mounts, nginx};
 use super::openpgp;
 use super::plan::Plan;
 use super::site::{Mode, Site};
-use super::withheld;
 use crate::prelude::*;
 
 /// The longest suffix that has to fit in a 63-character name is `-container-auth-certs`.
@@ -158,9 +157,14 @@ fn check_mounts(site: &Site<'_>) -> Step<()> {
 /// The fingerprint of the signing key, if there is one.
 pub(super) fn signing_fingerprint(site: &Site<'_>) -> Step<Option<String>> {
     let Some(secret) = site.secret("signing_secret", &site.spec.signing_secret)? else { return Ok(None) };
-    if withheld::is_dump(site)? {
-        return withheld::fingerprint(site).map(Some);
-    }
     let fingerprint = openpgp::fingerprint(&secret.required(SIGNING_KEY)?);
+    let fingerprint = if is_redacted(secret.object) { fingerprint_in_use(site)? } else { fingerprint };
     fingerprint.map(Some).ok_or_else(|| secret.unusable(SIGNING_KEY, "is not an armoured version 4 OpenPGP key"))
+}
+
+/// A dump has no key to read it from.
+fn fingerprint_in_use(site: &Site<'_>) -> Step<Option<String>> {
+    let api = site.find(&site.workload_key(Component::Api))?;
+    let variables = api.map(|api| &api["spec"]["template"]["spec"]["containers"][0]["env"]);
+    Ok(variables.and_then(|variables| variables.find("name", FINGERPRINT_VARIABLE)).map(|it| it["value"].str().into()))
 }

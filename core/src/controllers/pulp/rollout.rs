@@ -9,7 +9,6 @@ use super::objects::{mounts, scaling};
 use super::plan::{Plan, Weight, work_on};
 use super::site::Site;
 use super::status::is_being_created;
-use super::withheld;
 use crate::prelude::*;
 
 /// The image that a component may run now: the old one, until the wanted one's migration has completed.
@@ -36,11 +35,8 @@ pub(super) fn deploy(plan: &mut Plan<'_>, component: Component, template: Option
     let restarts = component != Component::Cache;
     let mut stands_in = None;
     if restarts {
-        let is_unknown = component != Component::Web && withheld::settings(site)?.is_some();
-        let running = live.and_then(|live| live["spec"]["template"]["metadata"]["annotations"].get(CONTENTS));
-        template["metadata"]["annotations"][CONTENTS] =
-            running.filter(|_| is_unknown).cloned().unwrap_or_else(|| contents.into());
-        stands_in = live.and_then(|live| adopted_as(live, &template, is_unknown));
+        template["metadata"]["annotations"][CONTENTS] = contents.into();
+        stands_in = live.and_then(|live| adopted_as(live, &template));
     }
     let mut strategy = block.strategy.clone();
     strategy["type"] = or(block.strategy["type"].str(), "RollingUpdate").into();
@@ -107,13 +103,12 @@ fn mounted_contents(plan: &mut Plan<'_>, component: Component, template: &Json) 
 }
 
 /// The digest of `wanted`, if the live template is the Go operator's and can go on standing in for it.
-fn adopted_as(live: &Object, wanted: &Json, has_unknown_contents: bool) -> Option<Text> {
+fn adopted_as(live: &Object, wanted: &Json) -> Option<Text> {
     let running = &live["spec"]["template"];
     if !running["metadata"]["annotations"][CONTENTS].is_null() {
         return None;
     }
-    let recorded = live.annotation(ADOPTED_AS).filter(|_| has_unknown_contents);
-    let digest = recorded.map_or_else(|| digest(wanted), Text::from);
+    let digest = digest(wanted);
     // A template of ours whose annotation someone took off is no inheritance.
     let is_unchanged =
         live.annotation(ADOPTED_AS).map_or(live.annotation(FIELDS_ANNOTATION).is_none(), |as_| as_ == digest);

@@ -39,11 +39,11 @@ pub(crate) fn converge(plan: &mut Plan<'_>) -> Step<bool> {
     Ok(plan.ensure(Area::Api, site.owned(key, &labels, Json::Null), reason)?.is_some() && is_settled)
 }
 
-/// True if the Secret holds this `data`. It also carries `records` of what the Jobs have applied.
-pub(crate) fn converge_settings(plan: &mut Plan<'_>, data: Option<Json>, records: Json) -> Step<bool> {
-    let (site, Some(data)) = (plan.site, data) else { return Ok(false) };
+/// True if the Secret holds these settings. It also carries `records` of what the Jobs have applied.
+pub(crate) fn converge_settings(plan: &mut Plan<'_>, settings: Option<String>, records: Json) -> Step<bool> {
+    let (site, Some(settings)) = (plan.site, settings) else { return Ok(false) };
     let key = site.key(kinds::SECRET, site.named("server"));
-    let live = site.find(&key)?;
+    let (live, data) = (site.find(&key)?, encoded(&fields! {SETTINGS_KEY: settings}));
     let is_current = live.is_some_and(|live| holds(&live["data"], &data) && site.owns(live) && !live.is_terminating());
     let records: Json = records
         .fields()
