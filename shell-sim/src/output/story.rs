@@ -11,6 +11,9 @@ use similar::TextDiff;
 
 use super::{BOLD, DIM, Detail, GREEN, RED, Told, YELLOW, plain};
 
+/// More of these would push what is destructive off the screen.
+const MOST_UNFINISHED: usize = 10;
+
 #[derive(Serialize)]
 pub(crate) struct Story {
     pub(crate) title: String,
@@ -122,12 +125,15 @@ impl Story {
         };
         writeln!(out, "{BOLD}Verdict:{BOLD:#} {colour}{}{colour:#}", self.verdict)?;
         self.problems.iter().try_for_each(|problem| writeln!(out, "  {}", plain(problem)))?;
-        for Unfinished { subject, action, reason, error, advice } in &self.unfinished {
+        for Unfinished { subject, action, reason, error, advice } in self.unfinished.iter().take(MOST_UNFINISHED) {
             writeln!(out, "  {}", plain(format_args!("{subject} has to {action}: {reason}")))?;
             error.iter().try_for_each(|error| writeln!(out, "    {RED}refused:{RED:#} {}", plain(error)))?;
             advice.iter().try_for_each(|advice| writeln!(out, "    next step: {}", plain(advice)))?;
         }
-        Ok(())
+        match self.unfinished.len().saturating_sub(MOST_UNFINISHED) {
+            0 => Ok(()),
+            more => writeln!(out, "  and {more} more, which --output json and --report list"),
+        }
     }
 }
 

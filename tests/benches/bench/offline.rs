@@ -24,13 +24,15 @@ pub(crate) fn simulator(name: &'static str, size: usize) -> Figures {
     ]
 }
 
+/// Unreachable clusters are stuck, so a problem may be found.
 fn time_command(arguments: &[&str]) -> f64 {
     let run = |()| {
         let output = evenkeel().args(arguments).output().expect("it starts");
         assert!(
-            output.status.success(),
-            "{arguments:?}: {}",
-            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+            matches!(output.status.code(), Some(0 | 1)),
+            "{arguments:?}: {} {}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
         );
     };
     median_ms(|| (), run)
