@@ -1,5 +1,6 @@
 //! The policy. Each controller is a folder in which `mod.rs` says what it watches and how it decides, `names.rs`
-//! holds its wire names, `views.rs` its typed views, and every other file one concern.
+//! holds its wire names, `views.rs` its typed views, `rights.rs` what it may do, and every other file one
+//! concern.
 
 pub mod cluster_operator;
 pub mod operands;

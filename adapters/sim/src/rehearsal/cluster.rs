@@ -7,15 +7,12 @@ use chrono::Datelike;
 use evenkeel_core::prelude::*;
 use evenkeel_files::{Dump, Need, Selection};
 
-use super::redaction::{Objects, made_consistent, with_other_placeholders};
-use super::{Gap, Proposal};
+use super::Proposal;
+use super::redaction::{Objects, with_other_placeholders};
 use crate::api::{ApiServer, KindRules};
-use crate::scenario::{Choices, Deed, Edit, Outcome, Play, Rigour, START, Scenario, Step};
+use crate::scenario::START;
 use crate::systems::System;
-use crate::world::{Sight, World};
-
-/// Long enough for the controllers' deadlines to pass.
-pub(super) const WAIT: Duration = Duration::minutes(11);
+use crate::world::World;
 
 /// A dump, and the controllers that it is about.
 pub struct Rehearsal<'a> {
@@ -28,7 +25,7 @@ pub struct Rehearsal<'a> {
     /// What has been read of the dump.
     pub selection: Selection,
     /// The sources that seemed to be covered, until something was found missing where the dump had not looked.
-    distrusted: BTreeSet<Source>,
+    pub(super) distrusted: BTreeSet<Source>,
     /// What is made from redacted values, for the dump's own placeholders and for other ones.
     pub(super) consistent: [Objects; 2],
 }
@@ -158,7 +155,7 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// The objects, with the dump's own placeholders or with `other` ones.
-    fn dumped(&self, other: bool) -> impl Iterator<Item = Object> {
+    pub(super) fn dumped(&self, other: bool) -> impl Iterator<Item = Object> {
         self.selection.objects.values().map(if other { with_other_placeholders } else { Object::clone })
     }
 
@@ -168,7 +165,7 @@ impl<'a> Rehearsal<'a> {
         self.world_of(seed, self.dumped(other).map(|object| consistent.get(object.key()).cloned().unwrap_or(object)))
     }
 
-    fn world_of(&self, seed: u64, restored: impl Iterator<Item = Object>) -> World {
+    pub(super) fn world_of(&self, seed: u64, restored: impl Iterator<Item = Object>) -> World {
         let mut world = World::new(&self.systems, self.facts.clone(), self.now(), seed);
         let Selection { objects, coverage, snapshots, .. } = &self.selection;
         let namespaces: BTreeSet<&str> = objects
@@ -194,99 +191,6 @@ impl<'a> Rehearsal<'a> {
         world.sight().coverage = Some(Arc::new(coverage.clone()));
         world.sight().blind_spots = self.distrusted.clone();
         world
-    }
-
-    /// A story of edits made before the operator starts, and of steps after it.
-    pub(super) fn scenario(&self, without: &[String], edits: Vec<Edit>, steps: Vec<Deed>) -> Result<Scenario, String> {
-        let cast: Vec<_> = crate::actors::builtin()
-            .into_iter()
-            .chain(self.systems.iter().flat_map(|system| system.actors.clone()))
-            .collect();
-        let names: Vec<&str> = cast.iter().map(|actor| actor.name()).collect();
-        if let Some(unknown) = without.iter().find(|name| *name != "all" && !names.contains(&name.as_str())) {
-            return Err(format!("unknown actor {unknown:?}: choose from all, {}", names.join(", ")));
-        }
-        let stopped =
-            names.into_iter().filter(|name| without.iter().any(|unwanted| unwanted == "all" || unwanted == name));
-        // The edits are steps, to be among the changes, but the operator starts only after them.
-        let opening = if edits.is_empty() {
-            Vec::new()
-        } else {
-            vec![Deed::Edit(edits), Deed::SetRunning("operator".into(), true)]
-        };
-        let stopped = stopped.chain((!opening.is_empty()).then_some("operator"));
-        let preparation = stopped.map(|name| Deed::SetRunning(name.into(), false));
-        let step = |deed| Step { line: 0, deed };
-        Ok(Scenario {
-            title: String::new(),
-            systems: self.systems.clone(),
-            facts: self.facts.clone(),
-            replicas: 1,
-            preparation: preparation.map(step).collect(),
-            steps: opening.into_iter().chain(steps).map(step).collect(),
-            ends_stuck: false,
-            source: String::new(),
-            contents: BTreeMap::new(),
-        })
-    }
-
-    /// Plays a story, with the operator writing or not, on the dump as it was collected.
-    pub(super) fn play(&mut self, scenario: &Scenario, role: fn(World) -> World) -> Outcome {
-        let mut outcome = self.play_until_read(scenario, |this| role(this.world(0, false)));
-        if !outcome.world.sight().has_read_redacted {
-            return outcome;
-        }
-        self.allow_for_placeholders();
-        self.play_until_read(scenario, |this| role(this.world(0, false)))
-    }
-
-    /// See [`redaction`](super::redaction).
-    fn allow_for_placeholders(&mut self) {
-        let Ok(settling) = self.scenario(&[], Vec::new(), vec![Deed::Wait(WAIT)]) else { return };
-        let [own, other] = [false, true].map(|other| {
-            let trial = |this: &Self| {
-                let afresh =
-                    |object| this.systems.iter().fold(object, |object, system| (system.without_digests)(&object));
-                // These repairs would never be made, so they need keep no promise.
-                this.world_of(0, this.dumped(other).map(afresh)).unchecked()
-            };
-            self.play_until_read(&settling, trial).world
-        });
-        self.consistent = [(false, &own, &other), (true, &other, &own)]
-            .map(|(which, own, other)| made_consistent(self.dumped(which), own.server(), other.server()));
-    }
-
-    /// Plays again and again, until the story asks for nothing that has not been looked for in the dump.
-    fn play_until_read(&mut self, scenario: &Scenario, world: impl Fn(&Self) -> World) -> Outcome {
-        loop {
-            let mut outcome = Play::in_world(world(self), scenario, &Choices::default(), Rigour::Open).finish();
-            let Sight { asked, overreach, .. } = outcome.world.sight().clone();
-            if self.require(asked.iter().cloned()) {
-                continue;
-            }
-            // Creating something is a guess if the dump never looked where it goes.
-            let changes = outcome.world.timeline().changes();
-            let created = changes.filter(|(entry, change)| change.old.is_none() && self.is_operator(entry.actor));
-            let guessed: BTreeSet<&Key> = created
-                .map(|(_, change)| change.object().key())
-                .filter(|key| key.kind != kinds::EVENT && !self.selection.coverage.would_show(key))
-                .collect();
-            let before = self.distrusted.len();
-            self.distrusted.extend(asked.into_iter().filter(|source| guessed.iter().any(|key| source.covers(key))));
-            self.distrusted.extend(overreach);
-            if self.distrusted.len() == before {
-                return outcome;
-            }
-        }
-    }
-
-    /// What a run needed and the dump or the proposal lacked.
-    pub(super) fn gaps(&self, outcome: &mut Outcome) -> Vec<Gap> {
-        let mut gaps: BTreeSet<Gap> = outcome.world.sight().blind_spots.iter().map(Gap::uncollected).collect();
-        if outcome.unfinished().iter().any(|(_, action)| action.wait() == Some(&Wait::Content)) {
-            gaps.insert(Gap::content());
-        }
-        gaps.into_iter().collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod cluster;
 mod gap;
 mod naming;
 mod plan;
+mod playing;
 mod redaction;
 mod why;
 

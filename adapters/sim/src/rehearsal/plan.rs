@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use evenkeel_core::prelude::*;
 use serde::Serialize;
 
-use super::cluster::WAIT;
+use super::playing::WAIT;
 use super::{Gap, Rehearsal};
 use crate::api::Change;
 use crate::explore::Explorer;

@@ -6,7 +6,6 @@
 #[macro_use]
 mod literal;
 
-mod access;
 mod credentials;
 mod digest;
 mod halt;
@@ -18,6 +17,7 @@ mod plan;
 mod plugin_paths;
 mod prechecks;
 mod python;
+mod rights;
 mod rollout;
 mod settings;
 mod site;
@@ -77,7 +77,7 @@ impl Controller for Pulp {
     }
 
     fn access(&self, facts: &Facts) -> Vec<Access> {
-        facts.watched_namespaces(DEFAULT_NAMESPACE).iter().flat_map(access::within).collect()
+        facts.watched_namespaces(DEFAULT_NAMESPACE).iter().flat_map(rights::needed_in).collect()
     }
 
     fn lease(&self) -> Text {

@@ -271,6 +271,12 @@ impl<'a> Input<'a> {
         Halt::missing(self.field, self.object.key(), format_args!("lacks the key {key}"))
     }
 
+    /// A dump has a placeholder for it. Either answer will do there, as the settings are not checked.
+    pub(crate) fn truth(self, key: &str, value: &str) -> Step<bool> {
+        let truth = super::python::truth(value).or(is_redacted(self.object).then_some(false));
+        truth.ok_or_else(|| self.unusable(key, "is not true or false"))
+    }
+
     pub(crate) fn unusable(self, key: &str, cause: &str) -> Halt {
         Halt::unusable(self.field, self.object.key(), format_args!("has a key {key} that {cause}"))
     }

@@ -13,6 +13,7 @@ mod policy;
 mod progress;
 mod registry;
 mod removal;
+mod rights;
 mod sample;
 mod shipped;
 mod validation;
@@ -74,18 +75,7 @@ impl Controller for Samples {
     }
 
     fn access(&self, _: &Facts) -> Vec<Access> {
-        let manage = |kind, namespace| Access::to(&["create", "patch", "delete"], kind, namespace);
-        vec![
-            Access::to(&["create"], CONFIG, ""),
-            Access::to_only(&["patch"], &config_key()),
-            Access::to_only(&["patch"], &config_key()).subresource("status"),
-            Access::to_only(&["get"], &proxy_key()),
-            manage(IMAGE_STREAM, SAMPLES_NAMESPACE),
-            manage(TEMPLATE, SAMPLES_NAMESPACE),
-            manage(kinds::CONFIG_MAP, OPERATOR_NAMESPACE),
-            Access::to(&["create"], IMAGE_STREAM_IMPORT, SAMPLES_NAMESPACE),
-            Access::to(&["create"], kinds::EVENT, SAMPLES_NAMESPACE),
-        ]
+        rights::needed()
     }
 
     fn definitions(&self) -> Vec<Definition> {

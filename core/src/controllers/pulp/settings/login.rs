@@ -2,7 +2,6 @@
 
 use super::{Script, setting_name};
 use crate::controllers::pulp::halt::Step;
-use crate::controllers::pulp::python;
 use crate::controllers::pulp::site::Site;
 
 /// In order, each with whether it is required.
@@ -48,7 +47,7 @@ pub(super) fn add_ldap(site: &Site<'_>, script: &mut Script<'_>) -> Step<()> {
         if is_one_of(&LDAP_EXPRESSIONS) {
             script.code_from(secret, key)?;
         } else if is_one_of(&LDAP_SWITCHES) {
-            script.set(&name, python::truth(&value).ok_or_else(|| secret.unusable(key, "is not true or false"))?);
+            script.set(&name, secret.truth(key, &value)?);
         } else {
             script.set(&name, value);
         }

@@ -4,7 +4,6 @@ use super::Script;
 use crate::controllers::pulp::halt::Step;
 use crate::controllers::pulp::literal::or;
 use crate::controllers::pulp::names::SETTINGS_KEY;
-use crate::controllers::pulp::python;
 use crate::controllers::pulp::site::{Input, Site};
 use crate::prelude::*;
 
@@ -73,7 +72,7 @@ fn google(secret: Input<'_>) -> Step<Options> {
         ("file_overwrite", "GS_FILE_OVERWRITE", "gcs-file-overwrite"),
     ] {
         if let Some(value) = secret.optional(key)? {
-            let truth = python::truth(&value).ok_or_else(|| secret.unusable(key, "is not true or false"))?;
+            let truth = secret.truth(key, &value)?;
             options.push((option, name, truth.into()));
         }
     }

@@ -5,7 +5,7 @@ use super::objects::account;
 use crate::model::kinds::*;
 use crate::prelude::*;
 
-pub(super) fn within(scope: &Text) -> Vec<Access> {
+pub(super) fn needed_in(scope: &Text) -> Vec<Access> {
     let to = |verbs, kind| Access::to(verbs, kind, scope.clone());
     // No claim, database or Secret is ever deleted. But adoption changes their owner references, which OpenShift
     // lets only someone do who may delete the object.
