@@ -43,6 +43,15 @@ fn disturb(rng: &mut Rng, namespace: &str, is_last: bool) -> Call {
     }
 }
 
+/// Of several owners that go in one cascade, the real collector drops those that it happens to see go first.
+fn without_race(widget: Object) -> Object {
+    if widget.is_terminating() {
+        widget.edited(|json| drop(json["metadata"].remove("ownerReferences")))
+    } else {
+        widget
+    }
+}
+
 /// The Widgets, and the namespaces by name only: the real controller also writes conditions on those.
 fn state(stage: &mut Stage<'_>) -> EndState {
     let namespaces = stage
@@ -51,7 +60,7 @@ fn state(stage: &mut Stage<'_>) -> EndState {
         .filter(|namespace| namespace.name().starts_with("family"));
     let objects: Vec<Object> = namespaces
         .map(|namespace| Object::named(namespace.key().clone(), Json::Null))
-        .chain(stage.list(Source::all(WIDGET)))
+        .chain(stage.list(Source::all(WIDGET)).into_iter().map(without_race))
         .collect();
     EndState::of(objects.iter(), &[])
 }
