@@ -32,9 +32,12 @@ impl Admitted {
     /// Actors take a failed read for an absent object, so an outage is waited out.
     fn call(&self, call: &Call) -> Result<Reply, ApiError> {
         let started = Instant::now();
+        let is_outage = |error: &ApiError| {
+            matches!(error.code, 0 | 429 | 503) || (error.is_not_served() && self.kinds.rules(call.kind()).is_ok())
+        };
         loop {
             match self.runtime.block_on(self.client.execute(call)) {
-                Err(error) if matches!(error.code, 0 | 429 | 503) && started.elapsed() < OUTAGE => {}
+                Err(error) if is_outage(&error) && started.elapsed() < OUTAGE => {}
                 result => return result,
             }
             std::thread::sleep(10 * PAUSE);

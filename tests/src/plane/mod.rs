@@ -140,6 +140,9 @@ impl ControlPlane {
     pub fn restart_server(&mut self) {
         self.processes.retain(|process| !process.logs_to("kube-apiserver.log"));
         self.start_server();
+        for rules in self.kinds.kinds() {
+            eventually(|| self.call(&Call::List(Source::all(rules.kind.clone()))));
+        }
     }
 
     /// Has etcd forget all history.

@@ -12,12 +12,22 @@ const OBJECTS: usize = 5;
 
 /// Objects that each name some of the earlier ones as owners. Some have a finalizer.
 fn family(rng: &mut Rng, namespace: &str) -> Vec<Edit> {
+    let (mut any_is_held, mut lineages) = (false, Vec::<u32>::new());
     let member = |at: usize| {
-        // Only the last may be passed over: with dependents of its own, the real outcome would depend on a race.
-        let blocks = at + 1 < OBJECTS || rng.bool();
+        // Only the last may be passed over, and by no owner that lingers: else the real outcome depends on a race.
+        let blocks = at + 1 < OBJECTS || any_is_held || rng.bool();
         let owner = |owner| json!({"apiVersion": "example.com/v1", "kind": "Widget", "name": format!("w{owner}"), "blockOwnerDeletion": blocks});
-        let owners: Json = (0..at).filter(|_| rng.usize(0..=at) < 1 + at / 3).map(owner).collect();
+        // Owners share no ancestor: of several that go in one cascade, the real collector meets either first.
+        let mut lineage = 1 << at;
+        let is_chosen = |earlier: &usize| {
+            let is_chosen = rng.usize(0..=at) < 1 + at / 3 && lineage & lineages[*earlier] == 0;
+            lineage |= if is_chosen { lineages[*earlier] } else { 0 };
+            is_chosen
+        };
+        let owners: Json = (0..at).filter(is_chosen).map(owner).collect();
+        lineages.push(lineage);
         let finalizers = if rng.u32(0..4) == 0 { json!(["x.io/hold"]) } else { Json::Null };
+        any_is_held |= !finalizers.is_null();
         Edit::Apply(Object::named(
             WIDGET.key(namespace, format!("w{at}")),
             json!({"metadata": {"ownerReferences": owners, "finalizers": finalizers}}),
@@ -43,7 +53,7 @@ fn disturb(rng: &mut Rng, namespace: &str, is_last: bool) -> Call {
     }
 }
 
-/// Of several owners that go in one cascade, the real collector drops those that it happens to see go first.
+/// When a namespace goes, the real collector drops those owners that it happens to see go first.
 fn without_race(widget: Object) -> Object {
     if widget.is_terminating() {
         widget.edited(|json| drop(json["metadata"].remove("ownerReferences")))

@@ -92,3 +92,21 @@ fn an_unmanaged_pulp_gets_no_write() {
     let outcome = run(&[pulp(json!({}))], &[&edit(json!({"unmanaged": true})), "- delete: Deployment pulp/repo-api"]);
     assert_eq!(last_writes(&outcome), [""; 0]);
 }
+
+#[test]
+fn nothing_is_made_again_for_a_pulp_whose_deletion_is_seen_late() {
+    let lag = "- fault: {lagWatch: {kind: Pulp, seconds: 16}}";
+    let outcome =
+        run(&[pulp(json!({}))], &[DONE, lag, "- delete: Pulp pulp/repo", &expect("Deployment pulp/*: absent")]);
+    assert!(outcome.world.timeline().lives().values().all(|lives| lives.created <= 1));
+}
+
+#[test]
+fn a_migration_run_again_after_a_move_to_an_external_database_finishes() {
+    let mut story = shipped_scenario("pulp-external-database");
+    let job = object(&play(&story), "Job pulp/repo-pulpcore-migration*");
+    let again =
+        format!("- fault: {{recreate: {}}}\n{}", Json::of(job.key()), expect("Job pulp/*: {status: {succeeded: 1}}"));
+    story.steps.extend(cluster(&[], &[&again]).steps);
+    play(&story);
+}

@@ -98,3 +98,10 @@ fn a_failed_status_write_is_retried() {
         ],
     );
 }
+
+#[test]
+fn a_refusal_that_meets_the_slowest_retry_is_not_taken_for_a_lasting_failure() {
+    let faults =
+        "- fault: {unserve: {kind: Config, code: 503, seconds: 16}}\n- fault: {refuse: {code: 403, kind: Config}}";
+    run("", &[faults, UPGRADE, &expect("Config cluster: {status: {version: 4.22.0}}")]);
+}

@@ -82,6 +82,8 @@ pub struct Decided<'a> {
     pub engine: &'a Engine,
     /// Which operator process it was. Each start takes a new number.
     pub process: u32,
+    /// Whether a clock has jumped, so that times by it do not compare.
+    pub clock_jumped: bool,
     /// The true state of the cluster, which may be ahead of what was observed.
     pub server: &'a ApiServer,
 }

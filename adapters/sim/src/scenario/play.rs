@@ -181,6 +181,7 @@ impl<'a> Play<'a> {
 
     fn strike(&mut self, fault: &Fault) {
         self.derailed |= !fault.is_benign();
+        self.hopeless_at = None;
         self.world.strike(fault);
         if *fault == Fault::Hurry {
             let skipped = self.scenario.steps[self.next_step..]
@@ -290,6 +291,7 @@ impl<'a> Play<'a> {
             self.world.note("user", Happening::Step(format!("line {}: as expected", step.line)), "");
         } else if self.rigour == Rigour::Thorough && now < *self.hopeless_at.get_or_insert(now + PATIENCE) {
             // A restart resets the operator's timers, so what is expected may only be late.
+            self.world.heal();
             self.next_step -= 1;
             self.pass(Duration::seconds(30));
         } else {

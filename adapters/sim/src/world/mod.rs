@@ -78,8 +78,8 @@ pub struct World {
     armed: Vec<Fault>,
     /// The kinds that the operator cannot reach, with the status that it gets and until when.
     unserved: BTreeMap<Text, (u16, Time)>,
-    /// When a watch was last dropped. The failure that this causes says nothing of whether a retry will work.
-    watch_dropped_at: Time,
+    /// When a passing fault last made something fail. That failure says nothing of whether a retry will work.
+    last_blow: Time,
     meddled: bool,
     clock_jumped: bool,
     invariants: Vec<Box<dyn Invariant>>,
@@ -111,7 +111,7 @@ impl World {
             jitter: (seed != 0).then(|| fastrand::Rng::with_seed(seed)),
             armed: Vec::new(),
             unserved: BTreeMap::new(),
-            watch_dropped_at: Time::default(),
+            last_blow: Time::default(),
             meddled: false,
             clock_jumped: false,
             invariants: systems.iter().flat_map(|system| system.invariants.clone()).collect(),
@@ -249,7 +249,7 @@ impl World {
     }
 
     fn healed_at(&self) -> Time {
-        self.unserved.values().map(|(_, until)| *until).fold(self.watch_dropped_at, Time::max)
+        self.unserved.values().map(|(_, until)| *until).fold(self.last_blow, Time::max)
     }
 
     fn next_turn(&self) -> Option<(Time, Turn)> {

@@ -113,7 +113,15 @@ impl World {
         self.sight.note_decision(engine, event);
         let verdict = actions.iter().try_for_each(|action| {
             let Some(write) = action.write() else { return Ok(()) };
-            let decided = Decided { write, after: write.after(), event, engine, process, server: &self.server };
+            let decided = Decided {
+                write,
+                after: write.after(),
+                event,
+                engine,
+                process,
+                clock_jumped: self.clock_jumped,
+                server: &self.server,
+            };
             let verdict = self.invariants.iter_mut().try_for_each(|invariant| invariant.decided(&decided));
             verdict.map_err(|violation| violation.about(format_args!("{} decided to {action}", event.controller)))
         });

@@ -43,6 +43,7 @@ impl World {
             .armed
             .iter()
             .position(|fault| applies(fault).is_some_and(|kind| kind.is_empty() || kind == target.name()))?;
+        self.last_blow = self.now + TIMEOUT;
         Some(self.armed.remove(at))
     }
 

@@ -64,7 +64,7 @@ impl World {
             Fault::LagWatch { kind, seconds } => self.stall(kind, after(seconds), false),
             Fault::Relist { kind, seconds } => self.stall(kind, after(seconds), true),
             Fault::DropWatch { kind } => {
-                self.watch_dropped_at = now;
+                self.last_blow = self.last_blow.max(now);
                 self.fail_watches(kind, |_| ApiError::no_reply("the connection was reset"));
             }
             Fault::Unserve { kind, code, seconds } => {

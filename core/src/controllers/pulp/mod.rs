@@ -10,6 +10,7 @@ mod credentials;
 mod digest;
 mod halt;
 mod jobs;
+mod liveness;
 pub mod names;
 mod objects;
 mod openpgp;
@@ -118,5 +119,6 @@ fn reconcile(site: &Site<'_>) -> Step<Vec<Action>> {
     exposure::converge(plan, &paths, migration, may_start)?;
     scaling::converge(plan)?;
     galaxy::converge(plan)?;
-    Ok(status::report(plan))
+    let actions = status::report(plan);
+    Ok(liveness::check(site, &actions).map_or(actions, |check| vec![check]))
 }

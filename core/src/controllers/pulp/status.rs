@@ -19,7 +19,7 @@ fn condition_type(pulp: &Object, rest: &str) -> String {
     format!("{}-{rest}", if flavour(pulp) == "galaxy" { "Galaxy" } else { "Pulp" })
 }
 
-fn finished_type(pulp: &Object) -> String {
+pub(super) fn finished_type(pulp: &Object) -> String {
     condition_type(pulp, "Operator-Finished-Execution")
 }
 

@@ -136,6 +136,8 @@ impl Kubelet {
             |other: &Object| pods::component(other) == "database" && pods::installation(other) == installation;
         let is_up = !is_managed || all.iter().any(|other| is_its_server(other) && pods::phase(other) == "Running");
         let database = self.databases.entry(installation).or_default();
-        (is_up && !stage.is_broken("database") && (!is_managed || database.admits(files))).then_some(database)
+        // The variable only says what to wait for. The settings say where to log in.
+        let logs_in_there = is_managed && pods::decoded(&files["settings.py"]).contains(host["value"].str());
+        (is_up && !stage.is_broken("database") && (!logs_in_there || database.admits(files))).then_some(database)
     }
 }

@@ -285,8 +285,9 @@ impl Invariant for RetryPace {
             return Ok(());
         }
         let last = self.last.insert((decided.process, key.name.clone()), decided.event.now);
+        // The pause runs from a retry's reply, and a clock that goes back before that comes makes it look short.
         require(
-            last.is_none_or(|last| decided.event.now - last >= Duration::minutes(10)),
+            decided.clock_jumped || last.is_none_or(|last| decided.event.now - last >= Duration::minutes(10)),
             "retries are at least 10 minutes apart",
         )
     }
