@@ -105,3 +105,25 @@ fn generated_families_are_collected_as_the_real_collector_does_it() {
         }
     }
 }
+
+#[test]
+fn a_deleted_namespace_frees_an_owner_that_was_waiting_for_a_held_dependent() {
+    let mut world = World::new(&[], Facts::default(), Time::default(), 0);
+    custom_kinds().into_iter().for_each(|rules| world.serve(rules));
+    let [owner, dependent] = ["owner", "dependent"].map(|name| WIDGET.key("family", name));
+    let reference =
+        json!({"apiVersion": "example.com/v1", "kind": "Widget", "name": "owner", "blockOwnerDeletion": true});
+    let held = json!({"metadata": {"ownerReferences": [reference], "finalizers": ["x.io/hold"]}});
+    for object in [Object::named(owner.clone(), Json::Null), Object::named(dependent.clone(), held)] {
+        world.act_as("user", |stage| Edit::Apply(object).make(stage)).unwrap();
+    }
+    let mut left_after = |key: Key, propagation| {
+        world
+            .act_as("user", |stage| stage.cluster.execute(&Call::Delete { key, guard: None, propagation }, ""))
+            .unwrap();
+        while world.step(world.now() + Duration::hours(1)) {}
+        Vec::from_iter(world.server().list(&WIDGET, "").map(|widget| widget.key().clone()))
+    };
+    assert_eq!(left_after(owner.clone(), Propagation::Foreground), [dependent.clone(), owner]);
+    assert_eq!(left_after(kinds::NAMESPACE.cluster_key("family"), Propagation::Background), [dependent]);
+}

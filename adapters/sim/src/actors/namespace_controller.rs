@@ -42,8 +42,10 @@ impl Actor for NamespaceController {
             stage.cluster.kinds().iter().filter(|rules| rules.namespaced).map(|rules| rules.kind.clone()).collect();
         let contents: Vec<Object> =
             kinds.into_iter().flat_map(|kind| stage.list(Source::within(kind, subject.name.clone()))).collect();
+        // Terminating objects too: a deletion in the background frees one that was waiting for its dependents.
         for object in &contents {
-            stage.perform(Action::delete(object, Propagation::Background, "its namespace is being deleted"));
+            let delete = Call::Delete { key: object.key().clone(), guard: None, propagation: Propagation::Background };
+            let _already_gone = stage.cluster.execute(&delete, "its namespace is being deleted");
         }
         if contents.is_empty() {
             let finalize = Call::Patch {
