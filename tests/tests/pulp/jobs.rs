@@ -63,6 +63,21 @@ fn a_job_whose_image_cannot_be_pulled_gives_way_to_a_corrected_spec() {
 }
 
 #[test]
+fn a_migration_that_waits_for_a_database_that_never_starts_gives_way_to_one_for_the_external_database() {
+    let outcome = run(
+        &[filled("db", &DATABASE_KEYS, "5432")],
+        &[
+            "- break: docker.io/library/postgres:15",
+            &apply(pulp(json!({"database": {"postgres_image": "docker.io/library/postgres:15"}}))),
+            &edit(json!({"database": {"external_db_secret": "db"}})),
+            "- wait: 16m",
+            DONE,
+        ],
+    );
+    assert_eq!(started(&outcome, "migration").len(), 2);
+}
+
+#[test]
 fn no_job_runs_again_when_the_finished_ones_have_expired() {
     let outcome = run(&[pulp(json!({}))], &["- wait: 2h", &expect("Job pulp/*: 0"), "- restart:", DONE]);
     assert_eq!(created(&outcome, kinds::JOB).len(), 2);

@@ -63,6 +63,6 @@ impl<'a> Stage<'a> {
 
     /// Looks at this subject again if the clock ever reaches `time`. The cluster may be at rest meanwhile.
     pub fn remind_at(&mut self, time: Time) {
-        self.remind_at = Some(time);
+        self.remind_at = Some(self.remind_at.map_or(time, |other| other.min(time)));
     }
 }

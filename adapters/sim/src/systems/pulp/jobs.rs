@@ -3,11 +3,14 @@
 use evenkeel_core::prelude::*;
 
 use super::pods;
+use super::roster::Roster;
 use crate::actors::{Actor, Stage};
 use crate::api::Change;
 
-#[derive(Clone)]
-pub(super) struct Jobs;
+#[derive(Clone, Default)]
+pub(super) struct Jobs {
+    pods: Roster,
+}
 
 impl Actor for Jobs {
     fn name(&self) -> &'static str {
@@ -19,7 +22,7 @@ impl Actor for Jobs {
     }
 
     fn concerns(&mut self, change: &Change) -> Vec<Key> {
-        pods::owner_concerned(change, &[kinds::JOB])
+        pods::owner_concerned(change, &[kinds::JOB], &mut self.pods)
     }
 
     fn act(&mut self, subject: &Key, stage: &mut Stage<'_>) {
@@ -27,7 +30,7 @@ impl Actor for Jobs {
         if pods::is_finished(&job) {
             return expire(&job, stage);
         }
-        let Some(pod) = pods::owned_by(&job, stage).pop() else {
+        let Some(pod) = pods::owned_by(&job, &self.pods, stage).pop() else {
             stage.perform(Action::create(pods::from_template(&job, job.name()), "it stands for every try of the Job"));
             return;
         };

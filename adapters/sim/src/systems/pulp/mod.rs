@@ -6,6 +6,7 @@ mod jobs;
 mod kubelet;
 mod openshift;
 mod pods;
+mod roster;
 mod workloads;
 
 use evenkeel_core::controllers::pulp::{self, names::*};
@@ -22,7 +23,7 @@ pub(super) fn system() -> System {
         namespace: DEFAULT_NAMESPACE,
         actors: vec![
             Box::<workloads::Workloads>::default(),
-            Box::new(jobs::Jobs),
+            Box::<jobs::Jobs>::default(),
             Box::<kubelet::Kubelet>::default(),
             Box::new(openshift::OpenShift),
         ],

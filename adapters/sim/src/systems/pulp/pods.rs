@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use evenkeel_core::controllers::pulp::names::*;
 use evenkeel_core::prelude::*;
 
+use super::roster::Roster;
 use crate::actors::Stage;
 use crate::api::Change;
 
@@ -15,6 +16,11 @@ pub(super) type Installation = (Text, Text);
 pub(super) fn installation(object: &Object) -> Installation {
     let name = if *object.kind() == PULP { object.name() } else { object.label(PULP_LABEL).unwrap_or_default() };
     (object.namespace().into(), name.into())
+}
+
+pub(super) fn pulp_of(object: &Object) -> Key {
+    let (namespace, name) = installation(object);
+    PULP.key(namespace, name)
 }
 
 pub(super) fn component(object: &Object) -> &str {
@@ -49,8 +55,8 @@ pub(super) fn decoded(value: &Json) -> String {
     String::from_utf8_lossy(&BASE64_STANDARD.decode(value.str()).unwrap_or_default()).into()
 }
 
-/// The workload or Job that a change is about, if it is a Pulp's and of one of these kinds.
-pub(super) fn owner_concerned(change: &Change, wanted: &[Kind]) -> Vec<Key> {
+/// The workload or Job that a change is about, if it is a Pulp's and of one of these kinds. Notes its pods.
+pub(super) fn owner_concerned(change: &Change, wanted: &[Kind], pods: &mut Roster) -> Vec<Key> {
     let object = change.object();
     let key = match object.owners().first().filter(|_| *object.kind() == kinds::POD) {
         Some(owner) => {
@@ -58,12 +64,17 @@ pub(super) fn owner_concerned(change: &Change, wanted: &[Kind]) -> Vec<Key> {
         }
         None => object.key().clone(),
     };
-    if object.label(PULP_LABEL).is_some() && wanted.contains(&key.kind) { vec![key] } else { Vec::new() }
+    if object.label(PULP_LABEL).is_none() || !wanted.contains(&key.kind) {
+        return Vec::new();
+    }
+    if *object.kind() == kinds::POD {
+        pods.note(&key, change);
+    }
+    vec![key]
 }
 
-pub(super) fn owned_by(owner: &Object, stage: &mut Stage<'_>) -> Vec<Object> {
-    let same_component = LabelRule::Equals(COMPONENT_LABEL.into(), component(owner).into());
-    let mut pods = stage.list(Source::within(kinds::POD, owner.namespace()).labelled(same_component));
+pub(super) fn owned_by(owner: &Object, roster: &Roster, stage: &mut Stage<'_>) -> Vec<Object> {
+    let mut pods = roster.members(owner.key(), &kinds::POD, stage);
     pods.retain(|pod| pod.owners().iter().any(|reference| reference["uid"] == owner.uid()));
     pods
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use evenkeel_core::prelude::*;
 
 use super::pods;
+use super::roster::Roster;
 use crate::actors::{Actor, Stage};
 use crate::api::Change;
 
@@ -12,6 +13,7 @@ use crate::api::Change;
 pub(super) struct Workloads {
     /// Those that a dump shows as running, and whose pod is therefore to start out so.
     inherited: BTreeSet<Key>,
+    pods: Roster,
 }
 
 impl Actor for Workloads {
@@ -24,7 +26,7 @@ impl Actor for Workloads {
     }
 
     fn concerns(&mut self, change: &Change) -> Vec<Key> {
-        let subjects = pods::owner_concerned(change, &[kinds::DEPLOYMENT, kinds::STATEFUL_SET]);
+        let subjects = pods::owner_concerned(change, &[kinds::DEPLOYMENT, kinds::STATEFUL_SET], &mut self.pods);
         if pods::is_restored(change) && change.object()["status"]["readyReplicas"].as_i64() > Some(0) {
             self.inherited.extend(subjects.clone());
         }
@@ -35,8 +37,9 @@ impl Actor for Workloads {
         let Some(workload) = stage.get(subject).filter(|workload| !workload.is_terminating()) else { return };
         let replicas = workload["spec"]["replicas"].as_i64().unwrap_or(1);
         let name = format!("{}-{}", workload.name(), pods::hash(&workload["spec"]["template"]));
-        let (mut new, mut old): (Vec<_>, Vec<_>) =
-            pods::owned_by(&workload, stage).into_iter().partition(|pod| pod.name() == name && replicas > 0);
+        let (mut new, mut old): (Vec<_>, Vec<_>) = pods::owned_by(&workload, &self.pods, stage)
+            .into_iter()
+            .partition(|pod| pod.name() == name && replicas > 0);
         let is_ready = |pod: &Object| pod.condition_is_true("Ready");
         let stops_first = subject.kind == kinds::STATEFUL_SET || workload["spec"]["strategy"]["type"] == "Recreate";
         let keeps_serving = !stops_first && replicas > 0 && !new.iter().any(is_ready);
@@ -83,6 +86,8 @@ impl Workloads {
             }
         }
         let pod = stage.perform(Action::create(pod, "it stands for the replicas of the new template"))?;
+        // On a real cluster, the next step may come before the news of this one.
+        self.pods.add(workload.key(), pod.key());
         match self.inherited.remove(workload.key()) {
             true => stage.perform(Action::update_status(&pod, "it was running already", pods::mark_running)),
             false => Some(pod),
