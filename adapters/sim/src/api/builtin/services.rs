@@ -1,5 +1,8 @@
 //! Defaults, allocations and immutable fields of Services.
 
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use evenkeel_core::prelude::*;
 
 use super::{Admission, edit_each, fill, freeze};
@@ -10,7 +13,7 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
     fill(&mut service["status"], "loadBalancer", Json::object());
     let (old, uid) =
         (admission.old.map(|old| old["spec"].clone()).unwrap_or_default(), service["metadata"]["uid"].text());
-    let others = || admission.server.list(&kinds::SERVICE, "").filter(|other| other.uid() != uid);
+    let address = old.get("clusterIP").cloned().unwrap_or_else(|| address_for(&service["metadata"]));
     let spec = &mut service["spec"];
     fill(spec, "type", "ClusterIP");
     fill(spec, "sessionAffinity", "None");
@@ -20,11 +23,7 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
     fill(spec, "internalTrafficPolicy", "Cluster");
     fill(spec, "ipFamilies", vec!["IPv4"]);
     fill(spec, "ipFamilyPolicy", "SingleStack");
-    if spec.get("clusterIP").is_none() {
-        let mut addresses = (2..1 << 16).map(|host| Json::from(format!("10.96.{}.{}", host >> 8, host & 0xff)));
-        let free = || addresses.find(|address| others().all(|other| other["spec"]["clusterIP"] != *address));
-        spec["clusterIP"] = old.get("clusterIP").cloned().or_else(free).unwrap_or_default();
-    }
+    fill(spec, "clusterIP", address);
     spec["clusterIPs"] = vec![spec["clusterIP"].clone()].into();
     let is_on_nodes = spec["type"] != "ClusterIP";
     for (field, applies, value) in [
@@ -33,10 +32,10 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
     ] {
         if applies { fill(spec, field, value) } else { drop(spec.remove(field)) }
     }
-    let mut taken: Vec<i64> = others()
-        .flat_map(|other| other["spec"]["ports"].items())
-        .filter_map(|port| port["nodePort"].as_i64())
-        .collect();
+    let others =
+        admission.server.list(&kinds::SERVICE, "").take_while(|_| is_on_nodes).filter(|other| other.uid() != uid);
+    let mut taken: BTreeSet<i64> =
+        others.flat_map(|other| other["spec"]["ports"].items()).filter_map(|port| port["nodePort"].as_i64()).collect();
     edit_each(spec, "ports", |port| {
         fill(port, "protocol", "TCP");
         fill(port, "targetPort", (*port)["port"].clone());
@@ -50,9 +49,16 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
         let number = number.filter(|number| NODE_PORTS.contains(number) && !taken.contains(number));
         let number =
             number.ok_or_else(|| ApiError::invalid("spec.ports.nodePort: out of range or already allocated"))?;
-        taken.push(number);
+        taken.insert(number);
         port["nodePort"] = number.into();
         Ok(())
     })?;
     if old.get("clusterIP").is_some() { freeze(admission, service, "spec", &["clusterIP"]) } else { Ok(()) }
+}
+
+/// No traffic flows here, so an address need not be unique, and no other Service is looked at.
+fn address_for(metadata: &Json) -> Json {
+    let name = [metadata["namespace"].str(), metadata["name"].str()];
+    let [high, middle, low, ..] = BuildHasherDefault::<DefaultHasher>::new().hash_one(name).to_le_bytes();
+    format!("10.{}.{middle}.{low}", 96 + high % 16).into()
 }

@@ -59,7 +59,7 @@ fn normalise(object: Object) -> Option<Object> {
         {
             json["metadata"]["annotations"][record] = "<digest>".into();
         }
-        // The server hands out addresses in the order in which Services arrive.
+        // A real server picks addresses at random.
         if *object.kind() == kinds::SERVICE && object["spec"]["clusterIP"] != "None" {
             ["clusterIP", "clusterIPs"].iter().for_each(|field| drop(json["spec"].remove(field)));
         }

@@ -1,6 +1,6 @@
 //! What the operator leaves alone, and what it keeps to itself.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
 
@@ -9,7 +9,8 @@ const SHORTEST_SECRET: usize = 24;
 
 #[derive(Clone, Default)]
 pub(super) struct Manners {
-    secrets: BTreeSet<Text>,
+    /// The values in each Pulp's Secrets. Users' Secrets are under their namespace and an empty name.
+    secrets: BTreeMap<Installation, BTreeSet<Text>>,
 }
 
 impl Invariant for Manners {
@@ -18,7 +19,10 @@ impl Invariant for Manners {
             let values =
                 change.object()["data"].fields().iter().filter(|(key, _)| !key.to_lowercase().ends_with("host"));
             let values = values.filter(|(_, value)| (SHORTEST_SECRET..400).contains(&value.str().len()));
-            self.secrets.extend(values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]));
+            self.secrets
+                .entry(installation(change.object()))
+                .or_default()
+                .extend(values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]));
         }
     }
 
@@ -50,13 +54,16 @@ impl Invariant for Manners {
     }
 
     fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
-        let shown = match change.object() {
-            pulp if *pulp.kind() == PULP => pulp["status"].to_string(),
-            event if event["involvedObject"]["kind"] == "Pulp" => event["message"].to_string(),
+        let (name, shown) = match change.object() {
+            pulp if *pulp.kind() == PULP => (pulp.name(), pulp["status"].to_string()),
+            event if event["involvedObject"]["kind"] == "Pulp" => {
+                (event["involvedObject"]["name"].str(), event["message"].to_string())
+            }
             _ => return Ok(()),
         };
+        let secrets_of = |name: &str| self.secrets.get(&(change.object().namespace().into(), name.into()));
         require(
-            self.secrets.iter().all(|secret| !shown.contains(secret.as_str())),
+            [name, ""].into_iter().filter_map(secrets_of).flatten().all(|secret| !shown.contains(secret.as_str())),
             "no status or Event shows a secret value",
         )
     }
