@@ -1,9 +1,7 @@
 //! "Make this object look like that", without undoing what the server or anyone else added.
 
-use sha2::{Digest, Sha256};
-
 use crate::decision::Action;
-use crate::model::{Json, Object, Quantity, Text};
+use crate::model::{Json, Object, Quantity, Text, stable_hash};
 
 /// The annotation in which [`pruning`] lists the fields that were set.
 pub const FIELDS_ANNOTATION: &str = "evenkeel.dev/fields";
@@ -71,10 +69,7 @@ fn outline(value: &Json) -> Json {
             let set = value.fields().iter().filter(|(_, value)| !value.is_null());
             set.map(|(name, value)| (name.clone(), outline(value))).collect()
         }
-        Json::Array(_) => {
-            let digest = Sha256::digest(value.to_string());
-            u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]).into()
-        }
+        Json::Array(_) => ((stable_hash(&value.to_string()) >> 32) as u32).into(),
         _ => 0.into(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod call;
 mod error;
+mod hash;
 mod json;
 mod json_serde;
 mod key;
@@ -16,6 +17,7 @@ pub mod yaml;
 
 pub use call::{Call, Listing, Part, Propagation, Reply};
 pub use error::ApiError;
+pub use hash::stable_hash;
 pub use json::{Json, Map};
 pub use json_serde::DecodeError;
 pub use key::{Key, Kind};

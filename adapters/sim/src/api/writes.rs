@@ -1,7 +1,5 @@
 //! Create, patch and delete.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use evenkeel_core::prelude::*;
 
 use super::validation::check_metadata;
@@ -53,9 +51,9 @@ impl ApiServer {
         recipes: &[Recipe],
         now: Time,
     ) -> Result<Object, ApiError> {
-        let mut seed = DefaultHasher::new();
-        (secret.namespace(), secret.name(), self.generated.get(secret.key())).hash(&mut seed);
-        let mut generator = fastrand::Rng::with_seed(seed.finish());
+        let earlier = self.generated.get(secret.key()).unwrap_or(&0);
+        let seed = stable_hash(&format!("{}/{}/{earlier}", secret.namespace(), secret.name()));
+        let mut generator = fastrand::Rng::with_seed(seed);
         let filled = Recipe::fill(recipes, secret, &mut |bytes| {
             generator.fill(bytes);
             Ok(())

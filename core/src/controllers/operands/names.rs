@@ -1,7 +1,5 @@
 //! Kinds, labels and annotations, spelled as the Go operator spells them.
 
-use sha2::{Digest, Sha256};
-
 use crate::prelude::*;
 
 /// What a team wants.
@@ -60,7 +58,7 @@ pub const OPERATOR_GROUP_NAME: &str = "operand-deployment-lifecycle-manager-oper
 
 /// The first 14 hex digits of SHA-256.
 pub(super) fn short_hash(text: &str) -> String {
-    Sha256::digest(text).iter().take(7).map(|byte| format!("{byte:02x}")).collect()
+    format!("{:014x}", stable_hash(text) >> 8)
 }
 
 /// Whether this may stand before the slash of a label or annotation key.

@@ -1,15 +1,13 @@
 //! Telling whether contents have changed.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
 
 use super::names::HANDLED_LABEL;
 use crate::prelude::*;
 
 /// 16 hex digits.
 pub(super) fn digest(value: &Json) -> Text {
-    let hash = Sha256::digest(value.to_string());
-    smol_str::format_smolstr!("{:016x}", hash[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)))
+    smol_str::format_smolstr!("{:016x}", stable_hash(&value.to_string()))
 }
 
 /// Whether the Go operator marked a Secret's present contents as dealt with. Its mark is FNV-1a over Go's own

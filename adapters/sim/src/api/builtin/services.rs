@@ -1,7 +1,6 @@
 //! Defaults, allocations and immutable fields of Services.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use evenkeel_core::prelude::*;
 
@@ -58,7 +57,7 @@ pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Re
 
 /// No traffic flows here, so an address need not be unique, and no other Service is looked at.
 fn address_for(metadata: &Json) -> Json {
-    let name = [metadata["namespace"].str(), metadata["name"].str()];
-    let [high, middle, low, ..] = BuildHasherDefault::<DefaultHasher>::new().hash_one(name).to_le_bytes();
+    let name = format!("{}/{}", metadata["namespace"].str(), metadata["name"].str());
+    let [high, middle, low, ..] = stable_hash(&name).to_le_bytes();
     format!("10.{}.{middle}.{low}", 96 + high % 16).into()
 }

@@ -1,7 +1,5 @@
 //! The simulated pods. One stands for all the replicas of a template.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use evenkeel_core::controllers::pulp::names::*;
 use evenkeel_core::prelude::*;
@@ -46,9 +44,7 @@ pub(super) fn is_finished(job: &Object) -> bool {
 }
 
 pub(super) fn hash(value: &Json) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.to_string().hash(&mut hasher);
-    format!("{:08x}", hasher.finish() >> 32)
+    format!("{:08x}", stable_hash(&value.to_string()) >> 32)
 }
 
 pub(super) fn decoded(value: &Json) -> String {
