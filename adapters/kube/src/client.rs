@@ -132,7 +132,7 @@ impl Client {
             .await
             .inspect_err(|error| self.learn_from(error, call.kind()))?;
         let is_status = json["kind"] == "Status";
-        let object = wire::object(&resource.kind, json);
+        let object = wire::object(&resource, json);
         Ok(match call {
             // Some kinds answer a deletion with the object as it last was.
             Call::Delete { .. } if is_status || !object.is_terminating() => Reply::Gone,
@@ -153,7 +153,7 @@ impl Client {
                 .fetch(request, None, &source.kind)
                 .await
                 .inspect_err(|error| self.learn_from(error, &source.kind))?;
-            objects.extend(page.items.into_iter().flatten().map(|item| wire::object(&resource.kind, item)));
+            objects.extend(page.items.into_iter().flatten().map(|item| wire::object(&resource, item)));
             next = page.metadata["continue"].text();
             if next.is_empty() {
                 return Ok(Listing { objects, version: wire::version_in(&page.metadata) });

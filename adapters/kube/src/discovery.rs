@@ -12,7 +12,7 @@ use crate::Client;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 /// A kind, in the version that the server serves.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Resource {
     /// The kind and version.
     pub kind: Kind,
@@ -20,6 +20,8 @@ pub struct Resource {
     pub plural: Text,
     /// Whether its objects live in namespaces.
     pub namespaced: bool,
+    /// The object of this kind that was read last.
+    pub(crate) latest: Arc<Mutex<Json>>,
 }
 
 fn segment(text: &str) -> String {
@@ -109,6 +111,7 @@ impl Client {
             kind: Kind::parse(list["groupVersion"].str(), entry["kind"].str()),
             plural: entry["name"].text(),
             namespaced: entry["namespaced"].is_true(),
+            latest: Arc::default(),
         };
         Ok(list["resources"].items().iter().filter(|entry| !entry["name"].str().contains('/')).map(resource).collect())
     }

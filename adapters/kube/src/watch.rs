@@ -70,10 +70,8 @@ impl Client {
             }
             *version = wire::version_in(&json["metadata"]);
             match event["type"].str() {
-                "ADDED" | "MODIFIED" => {
-                    report(Update::Changed(WatchEvent::Applied(wire::object(&resource.kind, json))))
-                }
-                "DELETED" => report(Update::Changed(WatchEvent::Deleted(wire::object(&resource.kind, json)))),
+                "ADDED" | "MODIFIED" => report(Update::Changed(WatchEvent::Applied(wire::object(&resource, json)))),
+                "DELETED" => report(Update::Changed(WatchEvent::Deleted(wire::object(&resource, json)))),
                 _ => {}
             }
         }

@@ -1,8 +1,12 @@
 //! What the server's bytes mean.
 
+use std::sync::PoisonError;
+
 use evenkeel_core::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+
+use crate::discovery::Resource;
 
 /// One page of a list.
 #[derive(Deserialize)]
@@ -55,10 +59,14 @@ pub(crate) fn refusal(code: u16, status: &Json, retry_after: Option<i64>, kind: 
 }
 
 /// List items and metadata-only replies do not say their kind, so it is written in.
-pub(crate) fn object(kind: &Kind, item: impl Into<Item>) -> Object {
-    let Item(json) = item.into();
+pub(crate) fn object(resource: &Resource, item: impl Into<Item>) -> Object {
+    let Item(mut json) = item.into();
+    // Objects of a kind are much alike, and the cache keeps them all.
+    let mut latest = resource.latest.lock().unwrap_or_else(PoisonError::into_inner);
+    json.share_with(&latest);
+    *latest = json.clone();
     let (meta, is_partial) = (&json["metadata"], json["kind"] == "PartialObjectMetadata");
-    let object = Object::named(kind.key(meta["namespace"].text(), meta["name"].text()), json);
+    let object = Object::named(resource.kind.key(meta["namespace"].text(), meta["name"].text()), json);
     if is_partial { object.metadata_only() } else { object }
 }
 

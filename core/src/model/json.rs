@@ -38,6 +38,16 @@ macro_rules! json {
 }
 
 impl Map {
+    fn new(mut fields: Vec<(Text, Json)>) -> Self {
+        if !fields.is_sorted_by(|a, b| a.0 < b.0) {
+            fields.reverse();
+            fields.sort_by(|a, b| a.0.cmp(&b.0));
+            fields.dedup_by(|a, b| a.0 == b.0);
+        }
+        fields.shrink_to_fit();
+        Self(Arc::new(fields))
+    }
+
     fn position(&self, name: &str) -> Result<usize, usize> {
         self.0.binary_search_by(|(field, _)| field.as_str().cmp(name))
     }
@@ -147,6 +157,32 @@ impl Json {
     pub fn find(&self, field: &str, value: &str) -> Option<&Json> {
         self.items().iter().find(|item| item[field] == value)
     }
+
+    /// Saves memory by sharing every part that `like` has in the same place. The value stays the same.
+    ///
+    /// ```
+    /// # use evenkeel_core::json;
+    /// let (web, mut api) = (json!({"name": "web", "ports": [80]}), json!({"name": "api", "ports": [80]}));
+    /// api.share_with(&web);
+    /// assert_eq!(api, json!({"name": "api", "ports": [80]}));
+    /// assert!(std::ptr::eq(api["ports"].items(), web["ports"].items()));
+    /// ```
+    pub fn share_with(&mut self, like: &Json) {
+        match (self, like) {
+            (value, _) if value == like => *value = like.clone(),
+            (Self::Array(items), Self::Array(others)) => {
+                Arc::make_mut(items).iter_mut().zip(others.iter()).for_each(|(item, other)| item.share_with(other))
+            }
+            (Self::Object(map), Self::Object(others)) => {
+                for (name, value) in Arc::make_mut(&mut map.0) {
+                    let Ok(at) = others.position(name) else { continue };
+                    *name = others.0[at].0.clone();
+                    value.share_with(&others.0[at].1);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 static NULL: Json = Json::Null;
@@ -198,14 +234,7 @@ impl FromIterator<Json> for Json {
 /// Of two fields with one name the later wins, as in Kubernetes.
 impl<N: Into<Text>> FromIterator<(N, Json)> for Json {
     fn from_iter<I: IntoIterator<Item = (N, Json)>>(fields: I) -> Self {
-        let mut fields: Vec<(Text, Json)> = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        if !fields.is_sorted_by(|a, b| a.0 < b.0) {
-            fields.reverse();
-            fields.sort_by(|a, b| a.0.cmp(&b.0));
-            fields.dedup_by(|a, b| a.0 == b.0);
-        }
-        fields.shrink_to_fit();
-        Self::Object(Map(Arc::new(fields)))
+        Self::Object(Map::new(fields.into_iter().map(|(name, value)| (name.into(), value)).collect()))
     }
 }
 
