@@ -1,5 +1,7 @@
 //! Choosing a catalog and a channel.
 
+use evenkeel_sim::scenario::{Choices, Play, Rigour};
+
 use super::*;
 
 const PINNED: &str = "sourceName: a, sourceNamespace: openshift-marketplace";
@@ -79,4 +81,30 @@ fn an_existing_spec_is_kept_until_the_new_channel_is_offered() {
         phase(APP, "Running"),
         expect("Subscription home/etcd: {spec: {channel: v3}}"),
     ]);
+}
+
+#[test]
+fn a_channel_withdrawn_before_olm_installs_it_soon_gives_way_to_a_fallback() {
+    run(
+        &[etcd("channel: v2, fallbackChannels: [v1]")],
+        &[
+            "- stop: olm".into(),
+            apply(&app()),
+            expect("Subscription home/etcd: {spec: {channel: v2}}"),
+            apply(&offer("etcd", "main", &["v1"])),
+            "- start: olm".into(),
+            "- wait: 30s".into(),
+            expect("Subscription home/etcd: {spec: {channel: v1}}"),
+            phase(APP, "Running"),
+        ],
+    );
+}
+
+#[test]
+fn a_package_withdrawn_after_it_was_installed_is_noticed_without_a_restart() {
+    let steps = [phase(APP, "Running"), delete("PackageManifest openshift-marketplace/etcd-main")];
+    let scenario = cluster(&[etcd(""), app()], &steps);
+    let outcome = Play::new(&scenario, &Choices::default(), Rigour::Thorough).finish();
+    assert!(outcome.problem.is_none(), "{:?}", outcome.problem);
+    assert_fails_with(&outcome, APP, "no allowed catalog offers");
 }

@@ -13,7 +13,7 @@ use crate::world::{Fault, Happening, World};
 pub(crate) const START: Time = Time::from_timestamp(1_798_761_600, 0).expect("a valid time");
 /// Longer than any controller's deadline, even one that a restart has reset.
 const PATIENCE: Duration = Duration::minutes(25);
-/// Longer than any controller's period.
+/// Longer than any controller's period of retrying.
 const SILENCE: Duration = Duration::minutes(16);
 
 /// Everything that was left open in a run. The same choices give the same run.
@@ -221,7 +221,8 @@ impl<'a> Play<'a> {
             (Stage::Steps, None) if self.rigour == Rigour::Thorough => {
                 self.world.heal();
                 self.stage = Stage::Tail;
-                self.pass(PATIENCE);
+                let blind_for = self.scenario.systems.iter().map(|system| system.blind_for).max();
+                self.pass(PATIENCE + blind_for.unwrap_or_default());
             }
             (Stage::Tail, _) => {
                 self.check_at_rest();

@@ -28,6 +28,8 @@ pub struct System {
     pub objects: Vec<Object>,
     /// The namespace that the operator runs in, unless a scenario says otherwise.
     pub namespace: &'static str,
+    /// How long they may rightly miss a change to something that cannot be watched.
+    pub blind_for: Duration,
     /// Their neighbours.
     pub actors: Vec<Box<dyn Actor>>,
     /// What they promise.
@@ -53,6 +55,7 @@ impl System {
             without_digests: Object::clone,
             objects,
             namespace: "default",
+            blind_for: Duration::zero(),
             actors,
             invariants,
             normalise: Some,

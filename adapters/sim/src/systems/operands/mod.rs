@@ -23,6 +23,8 @@ pub(super) fn system() -> System {
         kinds,
         roots: vec![REQUEST, REGISTRY, CONFIG, BIND_INFO],
         objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
+        // The catalogs of an installed operator are listed that seldom.
+        blind_for: Duration::hours(3),
         actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
         invariants: vec![
             Box::<invariants::Writes>::default(),

@@ -9,7 +9,7 @@ use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::views::Entry;
 use crate::prelude::*;
 
-/// PackageManifests cannot be watched, so they are listed again: soon while nothing is offered, and seldom otherwise.
+/// PackageManifests cannot be watched, so they are listed again: soon while nothing can be installed, else seldom.
 const LIST_AGAIN_WITHOUT_OFFER: Duration = Duration::seconds(20);
 const LIST_AGAIN: Duration = Duration::hours(3);
 
@@ -20,7 +20,14 @@ pub(in super::super) struct Offer {
 }
 
 /// Adds to `actions` what keeps the answer fresh.
-pub(in super::super) fn resolve(scene: Scene<'_>, entry: Entry<'_>, actions: &mut Vec<Action>) -> Held<Offer> {
+pub(in super::super) fn resolve(
+    scene: Scene<'_>,
+    entry: Entry<'_>,
+    subscription: Option<&Object>,
+    actions: &mut Vec<Action>,
+) -> Held<Offer> {
+    let olm_finds_nothing = subscription
+        .is_some_and(|it| it["status"]["installedCSV"].is_empty() && it.condition_is_true("ResolutionFailed"));
     let key = PACKAGE_MANIFEST.key(entry.namespace(), entry.package());
     let ask = Question::List(Source::only(&key)).on(entry.json.to_string());
     let answer = scene.observed.answer(&ask);
@@ -29,7 +36,7 @@ pub(in super::super) fn resolve(scene: Scene<'_>, entry: Entry<'_>, actions: &mu
         Some((Err(failure), _)) => (Err(Hold::refused(&key, "list", failure, false)), scene.now),
         Some((Ok(reply), at)) => {
             let offer = choose(scene, entry, &key, reply.objects());
-            let again = at + if offer.is_ok() { LIST_AGAIN } else { LIST_AGAIN_WITHOUT_OFFER };
+            let again = at + if offer.is_ok() && !olm_finds_nothing { LIST_AGAIN } else { LIST_AGAIN_WITHOUT_OFFER };
             (offer, again)
         }
     };

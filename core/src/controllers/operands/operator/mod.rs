@@ -76,11 +76,16 @@ fn wants_of<'a>(scene: Scene<'a>, key: &Key, live: Option<&'a Object>) -> Held<W
 struct Offers<'a>(BTreeMap<(&'a Key, &'a str), (Entry<'a>, Option<Offer>)>);
 
 impl<'a> Offers<'a> {
-    fn gather(scene: Scene<'a>, wants: &Wants<'a>, actions: &mut Vec<Action>) -> (Self, bool) {
+    fn gather(
+        scene: Scene<'a>,
+        subscription: Option<&Object>,
+        wants: &Wants<'a>,
+        actions: &mut Vec<Action>,
+    ) -> (Self, bool) {
         let (mut offers, mut is_complete) = (BTreeMap::new(), true);
         for Want { entry, .. } in wants.values().copied().filter(|want| want.is_secured()) {
             offers.entry(entry.rank()).or_insert_with(|| {
-                let offer = (!entry.is_no_op()).then(|| catalog::resolve(scene, entry, actions));
+                let offer = (!entry.is_no_op()).then(|| catalog::resolve(scene, entry, subscription, actions));
                 let offer = offer.transpose().unwrap_or_else(|hold| {
                     is_complete &= hold.grade != Grade::Passing;
                     actions.push(hold.into());
@@ -131,7 +136,7 @@ fn supply(spec: &mut Json, entry: Entry<'_>, offer: &Offer) {
 
 fn create(scene: Scene<'_>, key: &Key, wants: &Wants<'_>) -> Held<Vec<Action>> {
     let mut actions = Vec::new();
-    let (offers, is_complete) = Offers::gather(scene, wants, &mut actions);
+    let (offers, is_complete) = Offers::gather(scene, None, wants, &mut actions);
     let lowest = channel::lowest(offers.resolved().map(|(_, offer)| offer.channel.as_str()));
     let Some((entry, offer)) = lowest.and_then(|channel| offers.supplier(channel)).filter(|_| is_complete) else {
         return Ok(actions);
@@ -159,7 +164,7 @@ fn create(scene: Scene<'_>, key: &Key, wants: &Wants<'_>) -> Held<Vec<Action>> {
 fn maintain<'a>(scene: Scene<'a>, subscription: &'a Object, mut wants: Wants<'a>) -> Held<Vec<Action>> {
     let release = release::plan(scene, subscription, &mut wants);
     let mut actions = release.actions;
-    let (offers, is_complete) = Offers::gather(scene, &wants, &mut actions);
+    let (offers, is_complete) = Offers::gather(scene, Some(subscription), &wants, &mut actions);
     let (held, current) = (claims(subscription), subscription["spec"]["channel"].str());
 
     let mut due: Claims = held.clone();

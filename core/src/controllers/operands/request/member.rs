@@ -126,8 +126,9 @@ fn survey_want<'a>(scene: Scene<'a>, want: Want<'a>, member: &mut Member<'a>) ->
         return Ok(());
     }
     // A Subscription that someone else manages is used as it is, whatever the catalogs offer.
-    let offer =
-        subscription.is_none_or(is_managed).then(|| catalog::resolve(scene, entry, &mut member.progress.actions));
+    let offer = subscription
+        .is_none_or(is_managed)
+        .then(|| catalog::resolve(scene, entry, subscription, &mut member.progress.actions));
     let Some(subscription) = subscription else {
         offer.transpose()?;
         return Err(await_creation(scene, &entry.subscription_key(), member)?);
