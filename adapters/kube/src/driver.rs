@@ -11,6 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::{debug, error, info, warn};
 
 use crate::Client;
+use crate::pace::Pace;
 use crate::watch::Update;
 
 /// Someone who keeps count of what a [`Driver`] does.
@@ -37,6 +38,7 @@ pub struct Driver<O> {
     pub observer: O,
     engine: Engine,
     client: Client,
+    pace: Pace,
     watches: BTreeMap<WatchId, AbortOnDropHandle<()>>,
     sender: UnboundedSender<Input>,
     inbox: UnboundedReceiver<Input>,
@@ -46,7 +48,7 @@ impl<O: Observer> Driver<O> {
     /// Nothing happens until the first [`turn`](Self::turn).
     pub fn new(engine: Engine, client: Client, observer: O) -> Self {
         let (sender, inbox) = unbounded_channel();
-        Self { observer, engine, client, watches: BTreeMap::new(), sender, inbox }
+        Self { observer, engine, client, pace: Pace::new(Instant::now()), watches: BTreeMap::new(), sender, inbox }
     }
 
     /// The engine.
@@ -65,7 +67,13 @@ impl<O: Observer> Driver<O> {
 
     /// Does what the engine asks, then waits for news or its next deadline. Safe to cancel.
     pub async fn turn(&mut self) {
+        let started = Instant::now();
         self.dispatch();
+        let pause = self.pace.pause_after(started, Instant::now());
+        // A backlog batches by itself.
+        if !pause.is_zero() && self.engine.queue_depth() == 0 {
+            tokio::time::sleep(pause).await;
+        }
         let sleep = self
             .engine
             .poll_deadline()

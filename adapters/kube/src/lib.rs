@@ -5,6 +5,7 @@ mod client;
 mod discovery;
 mod driver;
 mod exec;
+mod pace;
 mod probe;
 mod watch;
 mod wire;
