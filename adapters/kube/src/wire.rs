@@ -64,10 +64,11 @@ pub(crate) fn object(resource: &Resource, item: impl Into<Item>) -> Object {
     // Objects of a kind are much alike, and the cache keeps them all.
     let mut latest = resource.latest.lock().unwrap_or_else(PoisonError::into_inner);
     json.share_with(&latest);
-    *latest = json.clone();
     let (meta, is_partial) = (&json["metadata"], json["kind"] == "PartialObjectMetadata");
     let object = Object::named(resource.kind.key(meta["namespace"].text(), meta["name"].text()), json);
-    if is_partial { object.metadata_only() } else { object }
+    let object = if is_partial { object.metadata_only() } else { object };
+    *latest = object.json().clone();
+    object
 }
 
 pub(crate) fn version_in(metadata: &Json) -> u128 {

@@ -53,7 +53,7 @@ impl Invariant for Manners {
         require(is_kept && before["roleRef"] == after["roleRef"], "no immutable field is changed")
     }
 
-    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
+    fn landed(&mut self, change: &Change, server: &ApiServer) -> Verdict {
         let (name, shown) = match change.object() {
             pulp if *pulp.kind() == PULP => (pulp.name(), pulp["status"].to_string()),
             event if event["involvedObject"]["kind"] == "Pulp" => {
@@ -61,12 +61,23 @@ impl Invariant for Manners {
             }
             _ => return Ok(()),
         };
-        let secrets_of = |name: &str| self.secrets.get(&(change.object().namespace().into(), name.into()));
-        require(
-            [name, ""].into_iter().filter_map(secrets_of).flatten().all(|secret| !shown.contains(secret.as_str())),
-            "no status or Event shows a secret value",
-        )
+        let namespace = change.object().namespace();
+        let pulp = server.get(&PULP.key(namespace, name));
+        let named = pulp.into_iter().flat_map(named_secrets).filter_map(|key| server.get(&key)).map(installation);
+        let within_reach: BTreeSet<Installation> =
+            named.chain([name, ""].map(|name| (namespace.into(), name.into()))).collect();
+        let mut secrets = within_reach.iter().filter_map(|owner| self.secrets.get(owner)).flatten();
+        require(secrets.all(|secret| !shown.contains(secret.as_str())), "no status or Event shows a secret value")
     }
+}
+
+/// These may be another Pulp's.
+fn named_secrets(pulp: &Object) -> impl Iterator<Item = Key> {
+    let spec = &pulp["spec"];
+    let fields = spec.fields().iter().flat_map(|field| std::iter::once(field).chain(field.1.fields()));
+    fields
+        .filter(|(field, _)| field.contains("secret"))
+        .map(|(_, name)| kinds::SECRET.key(pulp.namespace(), name.text()))
 }
 
 /// Some of the prechecks, stated afresh.
