@@ -1,6 +1,6 @@
 //! What the operator leaves alone, and what it keeps to itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::*;
 
@@ -9,8 +9,7 @@ const SHORTEST_SECRET: usize = 24;
 
 #[derive(Clone, Default)]
 pub(super) struct Manners {
-    /// The values in each Pulp's Secrets. Users' Secrets are under their namespace and an empty name.
-    secrets: BTreeMap<Installation, BTreeSet<Text>>,
+    secrets: BTreeSet<Text>,
 }
 
 impl Invariant for Manners {
@@ -19,10 +18,7 @@ impl Invariant for Manners {
             let values =
                 change.object()["data"].fields().iter().filter(|(key, _)| !key.to_lowercase().ends_with("host"));
             let values = values.filter(|(_, value)| (SHORTEST_SECRET..400).contains(&value.str().len()));
-            self.secrets
-                .entry(installation(change.object()))
-                .or_default()
-                .extend(values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]));
+            self.secrets.extend(values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]));
         }
     }
 
@@ -53,31 +49,17 @@ impl Invariant for Manners {
         require(is_kept && before["roleRef"] == after["roleRef"], "no immutable field is changed")
     }
 
-    fn landed(&mut self, change: &Change, server: &ApiServer) -> Verdict {
-        let (name, shown) = match change.object() {
-            pulp if *pulp.kind() == PULP => (pulp.name(), pulp["status"].to_string()),
-            event if event["involvedObject"]["kind"] == "Pulp" => {
-                (event["involvedObject"]["name"].str(), event["message"].to_string())
-            }
+    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
+        let shown = match change.object() {
+            pulp if *pulp.kind() == PULP => pulp["status"].to_string(),
+            event if event["involvedObject"]["kind"] == "Pulp" => event["message"].to_string(),
             _ => return Ok(()),
         };
-        let namespace = change.object().namespace();
-        let pulp = server.get(&PULP.key(namespace, name));
-        let named = pulp.into_iter().flat_map(named_secrets).filter_map(|key| server.get(&key)).map(installation);
-        let within_reach: BTreeSet<Installation> =
-            named.chain([name, ""].map(|name| (namespace.into(), name.into()))).collect();
-        let mut secrets = within_reach.iter().filter_map(|owner| self.secrets.get(owner)).flatten();
-        require(secrets.all(|secret| !shown.contains(secret.as_str())), "no status or Event shows a secret value")
+        require(
+            self.secrets.iter().all(|secret| !shown.contains(secret.as_str())),
+            "no status or Event shows a secret value",
+        )
     }
-}
-
-/// These may be another Pulp's.
-fn named_secrets(pulp: &Object) -> impl Iterator<Item = Key> {
-    let spec = &pulp["spec"];
-    let fields = spec.fields().iter().flat_map(|field| std::iter::once(field).chain(field.1.fields()));
-    fields
-        .filter(|(field, _)| field.contains("secret"))
-        .map(|(_, name)| kinds::SECRET.key(pulp.namespace(), name.text()))
 }
 
 /// Some of the prechecks, stated afresh.
