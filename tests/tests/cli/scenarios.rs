@@ -104,6 +104,17 @@ fn a_scenario_saved_on_windows_plays_the_same() {
 }
 
 #[test]
+fn numbers_and_booleans_in_a_scenario_may_be_quoted() {
+    let story = |quote: &str| {
+        let text =
+            "controllers: [works]\noperator: {replicas: '2', ipv6: 'true'}\nsteps:\n- fault: {refuse: {code: '500'}}";
+        call_on(text.replace('\'', quote), &["run", "FILE"])
+    };
+    let (quoted, plain) = (story("'"), story(""));
+    assert_eq!((quoted.status, quoted.out), (0, plain.out), "{}", quoted.error);
+}
+
+#[test]
 fn control_characters_in_a_scenario_never_reach_the_terminal() {
     let text = "title: \"a\\e[2Jb\"\ncontrollers: [samples]\noperator: {release: \"\\e]0;x\\a\"}";
     let file = tempfile::NamedTempFile::new().unwrap();

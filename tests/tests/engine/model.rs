@@ -76,6 +76,13 @@ fn yaml_past_the_limits_is_refused_with_its_line() {
 }
 
 #[test]
+fn any_number_of_comments_may_come_before_a_value() {
+    let text = format!("items:\n{}- a\n", "# - taken out\n".repeat(2000));
+    assert_eq!(yaml::documents(&text), Ok(vec![json!({"items": ["a"]})]));
+    assert_eq!(yaml::parse(&text), Ok(json!({"items": ["a"]})));
+}
+
+#[test]
 fn yaml_means_what_it_means_to_kubernetes() {
     for (text, meaning) in [
         ("[yes, y, on, Yes, ON, no, n, off, yEs]", json!([true, true, true, true, true, false, false, false, "yEs"])),

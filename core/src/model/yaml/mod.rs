@@ -25,6 +25,7 @@ pub struct YamlError {
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, YamlError> {
     let options = serde_saphyr::options! {
         legacy_octal_numbers: true,
+        coerce_quoted_scalars: true,
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,

@@ -53,31 +53,27 @@ impl Builder {
             self.first_line = line;
         }
         let (value, anchor, bulk) = match event {
-            Event::Scalar(word, style, anchor, tag) => {
-                let is_typed = tag.map_or(style == ScalarStyle::Plain, |tag| {
+            Event::Scalar { value: word, style, anchor_id, tag, .. } => {
+                let is_typed = tag.map_or(matches!(style, ScalarStyle::Plain { .. }), |tag| {
                     matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
                 });
-                (
-                    if is_typed { scalar::resolve(&word) } else { Json::from(&*word) },
-                    anchor,
-                    Bulk { values: 1, depth: 0 },
-                )
+                let value = if is_typed { scalar::resolve(&word) } else { Json::from(&*word) };
+                (value, anchor_id, Bulk { values: 1, depth: 0 })
             }
-            Event::Alias(anchor) => {
-                let (value, bulk) = self.anchors.get(&anchor).cloned().ok_or("an alias refers to what holds it")?;
+            Event::Alias { anchor_id, .. } => {
+                let (value, bulk) = self.anchors.get(&anchor_id).cloned().ok_or("an alias refers to what holds it")?;
                 self.aliased += bulk.values;
                 (value, 0, bulk)
             }
-            Event::SequenceStart(_, anchor, _) | Event::MappingStart(_, anchor, _) => {
-                self.open.push(Open { items: Vec::new(), anchor, bulk: Bulk::default() });
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                self.open.push(Open { items: Vec::new(), anchor: anchor_id, bulk: Bulk::default() });
                 return self.check_limits(0);
             }
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { items, anchor, bulk }) = self.open.pop() else { return Ok(()) };
-                let value = if event == Event::SequenceEnd { items.into() } else { mapping(items)? };
+                let value = if matches!(event, Event::SequenceEnd { .. }) { items.into() } else { mapping(items)? };
                 (value, anchor, Bulk { values: bulk.values + 1, depth: bulk.depth + 1 })
             }
-            Event::UnresolvedAlias(_) => return Err("an alias has no anchor".into()),
             _ => return Ok(()),
         };
         self.check_limits(bulk.depth)?;
