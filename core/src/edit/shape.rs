@@ -75,22 +75,25 @@ fn outline(value: &Json) -> Json {
 }
 
 fn prune(live: &mut Json, earlier: &Json, now: &Json) {
-    for (name, was) in earlier.fields() {
-        let (name, is) = (name.as_str(), &now[name.as_str()]);
-        if was == is || live.get(name).is_none() {
-            continue;
+    if !live.is_object() {
+        return;
+    }
+    live.edit_along(earlier, |name, field, was| {
+        let is = &now[name];
+        if was == is || field.is_null() {
+            return;
         }
         match (was, SHARED_LISTS.iter().find(|(list, _)| *list == name)) {
-            (Json::Object(_), _) => prune(&mut live[name], was, is),
+            (Json::Object(_), _) => prune(field, was, is),
             (Json::Array(was), Some((_, key))) => {
-                live[name].items_mut().retain(|item| !was.contains(&item[*key]) || is.items().contains(&item[*key]));
+                field.items_mut().retain(|item| !was.contains(&item[*key]) || is.items().contains(&item[*key]));
             }
-            _ => live[name] = Json::Null,
+            _ => *field = Json::Null,
         }
-        if live[name].is_null() || (is.is_null() && live[name].is_empty()) {
-            live.remove(name);
+        if is.is_null() && field.is_empty() {
+            *field = Json::Null;
         }
-    }
+    });
 }
 
 fn overlay(live: &mut Json, desired: &Json) {
@@ -100,23 +103,18 @@ fn overlay(live: &mut Json, desired: &Json) {
     if !desired.is_object() {
         return live.clone_from(desired);
     }
-    if !live.is_object() {
-        *live = Json::object();
-    }
-    for (name, value) in desired.fields() {
-        if value.is_null() {
-            live.remove(name);
-        } else if !holds_field(live, name, value) {
-            overlay(&mut live[name.as_str()], value);
+    live.edit_along(desired, |name, field, value| {
+        if !holds_field(name, field, value) {
+            overlay(field, value);
         }
-    }
+    });
 }
 
 /// Whether `live` already has every field of `desired`, in the sense of [`conform`].
 pub fn holds(live: &Json, desired: &Json) -> bool {
     match (live, desired) {
         (Json::Object(_), Json::Object(_)) => {
-            desired.fields().iter().all(|(name, value)| holds_field(live, name, value))
+            desired.fields().iter().all(|(name, value)| holds_field(name, &live[name.as_str()], value))
         }
         (Json::Array(live), Json::Array(desired)) => {
             live.len() == desired.len() && live.iter().zip(desired.iter()).all(|(live, desired)| holds(live, desired))
@@ -127,11 +125,10 @@ pub fn holds(live: &Json, desired: &Json) -> bool {
     }
 }
 
-fn holds_field(parent: &Json, name: &str, desired: &Json) -> bool {
+fn holds_field(name: &str, live: &Json, desired: &Json) -> bool {
     let same_amount = |live: &Json, desired: &Json| {
         holds(live, desired) || Quantity::parse(live).is_some_and(|live| Some(live) == Quantity::parse(desired))
     };
-    let live = &parent[name];
     match name {
         // The server respells quantities.
         "limits" | "requests" if live.is_object() && desired.is_object() => {

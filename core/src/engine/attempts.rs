@@ -1,12 +1,12 @@
 //! The journal of writes, and the backoff that follows from it.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use crate::decision::{Attempt, Failure, Verb, Write};
 use crate::model::{ApiError, Key, Object, Time};
 
 #[derive(Clone, Default)]
-pub(crate) struct Attempts(BTreeMap<Key, Vec<Entry>>);
+pub(crate) struct Attempts(HashMap<Key, Vec<Entry>>);
 
 #[derive(Clone)]
 struct Entry {

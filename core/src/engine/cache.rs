@@ -6,7 +6,7 @@ use super::Slice;
 use crate::model::{Key, Listing, Object, Source, Text};
 
 /// An object's place within its kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Name {
     namespace: Text,
     name: Text,

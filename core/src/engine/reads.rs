@@ -1,20 +1,22 @@
 //! Who read what, and so who is woken by a change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::{Name, SubjectId, WatchId};
 use crate::decision::Ask;
 use crate::model::{Key, Source, Text};
 
 /// Something that several subjects may depend on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Read {
     Cache(WatchId, Slice),
     Attempts(Key),
 }
 
 /// A part of a cache.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Slice {
     /// Whether it can be read at all. Every other slice is read along with this one.
     State,
@@ -35,7 +37,7 @@ pub(crate) struct Reads {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Readers(BTreeMap<Read, BTreeSet<SubjectId>>);
+pub(super) struct Readers(HashMap<Read, BTreeSet<SubjectId>>);
 
 impl Readers {
     pub(super) fn of(&self, read: &Read) -> impl Iterator<Item = SubjectId> + use<'_> {

@@ -7,7 +7,7 @@ use crate::decision::Failure;
 use crate::model::{Key, Source};
 
 /// Names one watch for as long as the engine wants it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WatchId(u64);
 
 #[derive(Clone)]

@@ -86,6 +86,38 @@ impl Json {
         }
     }
 
+    /// Edits each field that `guide` has too, given its name and the guide's value. A missing field comes as `Null`,
+    /// and one that is left `Null` goes. Anything but an object first becomes `{}`.
+    ///
+    /// Setting or removing one field moves all the later ones. This moves them once, however many it edits.
+    pub(crate) fn edit_along(&mut self, guide: &Json, mut edit: impl FnMut(&str, &mut Json, &Json)) {
+        let Self::Object(map) = self else {
+            *self = Self::object();
+            return self.edit_along(guide, edit);
+        };
+        let (mut added, mut is_thinned) = (Vec::new(), false);
+        for (name, hint) in guide.fields() {
+            if let Ok(at) = map.position(name) {
+                let value = &mut Arc::make_mut(&mut map.0)[at].1;
+                edit(name, value, hint);
+                is_thinned |= value.is_null();
+            } else {
+                let mut value = Json::Null;
+                edit(name, &mut value, hint);
+                added.extend((!value.is_null()).then(|| (name.clone(), value)));
+            }
+        }
+        if is_thinned {
+            Arc::make_mut(&mut map.0).retain(|(name, value)| !value.is_null() || guide.get(name).is_none());
+        }
+        if !added.is_empty() {
+            let fields = Arc::make_mut(&mut map.0);
+            fields.reserve_exact(added.len());
+            fields.append(&mut added);
+            fields.sort_by(|a, b| a.0.cmp(&b.0));
+        }
+    }
+
     /// Whether this is `null`, `""`, `[]` or `{}`.
     pub fn is_empty(&self) -> bool {
         match self {

@@ -1,5 +1,6 @@
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,7 @@ impl Kind {
 
     /// A kind as an object's `apiVersion` and `kind` name it.
     pub fn parse(api_version: &str, name: &str) -> Self {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = split_api_version(api_version);
         Self { name: name.into(), group: group.into(), version: version.into() }
     }
 
@@ -73,6 +74,11 @@ impl Kind {
     }
 }
 
+/// The group and the version.
+pub(super) fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
 impl PartialEq for Kind {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name && self.group == other.group
@@ -80,6 +86,12 @@ impl PartialEq for Kind {
 }
 
 impl Eq for Kind {}
+
+impl Hash for Kind {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.name.hash(hasher);
+    }
+}
 
 impl Ord for Kind {
     fn cmp(&self, other: &Self) -> Ordering {
@@ -125,7 +137,7 @@ impl From<Kind> for TypeMeta {
 }
 
 /// The name of one object, whether or not it exists.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Key {
     /// Its type.
     #[serde(flatten)]

@@ -5,18 +5,10 @@ use super::Json;
 impl Json {
     /// Applies a merge patch.
     pub fn merge(&mut self, patch: &Json) {
-        if !patch.is_object() {
-            return self.clone_from(patch);
-        }
-        if !self.is_object() {
-            *self = Json::object();
-        }
-        for (name, value) in patch.fields() {
-            if value.is_null() {
-                self.remove(name);
-            } else {
-                self[name.as_str()].merge(value);
-            }
+        if patch.is_object() {
+            self.edit_along(patch, |_, field, change| field.merge(change));
+        } else {
+            self.clone_from(patch);
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::key::split_api_version;
 use super::{DecodeError, Json, Key, Kind, Time, parse_time};
 
 /// The annotation in which kubectl keeps a copy of a whole manifest.
@@ -21,6 +22,8 @@ struct Stored {
     key: Key,
     version: u128,
     json: Json,
+    /// Read most often by far, so kept a step nearer.
+    metadata: Json,
     views: Views,
 }
 
@@ -47,18 +50,20 @@ impl Object {
 
     /// Takes `json` as the object of that key, and writes the key into it.
     pub fn named(key: Key, mut json: Json) -> Self {
-        for (field, value) in [("apiVersion", key.kind.api_version()), ("kind", key.kind.name().into())] {
-            if json[field].str() != value {
-                json[field] = value.into();
-            }
+        if split_api_version(json["apiVersion"].str()) != (key.kind.group(), key.kind.version()) {
+            json["apiVersion"] = key.kind.api_version().into();
+        }
+        if json["kind"] != key.kind.name() {
+            json["kind"] = key.kind.name().into();
         }
         for (field, value) in [("name", &key.name), ("namespace", &key.namespace)] {
             if json["metadata"][field].str() != value.as_str() {
                 json["metadata"].set_or_omit(field, value.clone());
             }
         }
-        let version = json["metadata"]["resourceVersion"].str().parse().unwrap_or_default();
-        Self(Arc::new(Stored { key, version, json, views: Views::default() }))
+        let metadata = json["metadata"].clone();
+        let version = metadata["resourceVersion"].str().parse().unwrap_or_default();
+        Self(Arc::new(Stored { key, version, json, metadata, views: Views::default() }))
     }
 
     /// A copy with an edit made.
@@ -112,7 +117,7 @@ impl Object {
 
     /// Its UID; empty if it was never stored.
     pub fn uid(&self) -> &str {
-        self["metadata"]["uid"].str()
+        self.0.metadata["uid"].str()
     }
 
     /// Its `resourceVersion`, which orders the versions of objects of one kind. 0 if it was never stored.
@@ -122,22 +127,22 @@ impl Object {
 
     /// Its `metadata.generation`, or 0.
     pub fn generation(&self) -> i64 {
-        self["metadata"]["generation"].as_i64().unwrap_or_default()
+        self.0.metadata["generation"].as_i64().unwrap_or_default()
     }
 
     /// The value of a label.
     pub fn label(&self, name: &str) -> Option<&str> {
-        self["metadata"]["labels"][name].as_str()
+        self.0.metadata["labels"][name].as_str()
     }
 
     /// The value of an annotation.
     pub fn annotation(&self, name: &str) -> Option<&str> {
-        self["metadata"]["annotations"][name].as_str()
+        self.0.metadata["annotations"][name].as_str()
     }
 
     /// Its finalizers, in order.
     pub fn finalizers(&self) -> impl Iterator<Item = &str> {
-        self["metadata"]["finalizers"].items().iter().map(Json::str)
+        self.0.metadata["finalizers"].items().iter().map(Json::str)
     }
 
     /// Whether it carries this finalizer.
@@ -147,25 +152,25 @@ impl Object {
 
     /// Its owner references.
     pub fn owners(&self) -> &[Json] {
-        self["metadata"]["ownerReferences"].items()
+        self.0.metadata["ownerReferences"].items()
     }
 
     /// Whether it has been deleted and is waiting for its finalizers.
     pub fn is_terminating(&self) -> bool {
-        !self["metadata"]["deletionTimestamp"].is_null()
+        !self.0.metadata["deletionTimestamp"].is_null()
     }
 
     /// When it was deleted.
     pub fn deleted_at(&self) -> Option<Time> {
-        parse_time(&self["metadata"]["deletionTimestamp"])
+        parse_time(&self.0.metadata["deletionTimestamp"])
     }
 
     /// Whether nothing holds this deleted object any longer. The reply to the write that frees an object still shows
     /// it, in this state.
     pub fn is_released(&self) -> bool {
         self.is_terminating()
-            && self["metadata"]["finalizers"].is_empty()
-            && self["metadata"]["deletionGracePeriodSeconds"].as_i64().unwrap_or_default() == 0
+            && self.0.metadata["finalizers"].is_empty()
+            && self.0.metadata["deletionGracePeriodSeconds"].as_i64().unwrap_or_default() == 0
             && (*self.kind() != super::kinds::NAMESPACE || self["spec"]["finalizers"].is_empty())
     }
 
@@ -195,7 +200,7 @@ impl Object {
             json.fields().iter().filter(|(name, _)| !skipped.contains(&name.as_str()))
         }
         without(self, &["status", "metadata"]).eq(without(other, &["status", "metadata"]))
-            && without(&self["metadata"], &["resourceVersion"]).eq(without(&other["metadata"], &["resourceVersion"]))
+            && without(&self.0.metadata, &["resourceVersion"]).eq(without(&other.0.metadata, &["resourceVersion"]))
     }
 }
 

@@ -10,6 +10,10 @@ use std::time::Instant;
 use clap::Parser;
 use evenkeel_tests::WORKLOADS;
 
+// As in the offline tool.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How many samples, clusters, requests and Pulps are usual.
 const SIZES: [usize; 4] = [100, 200, 50, 5];
 

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use evenkeel_core::prelude::*;
+use foldhash::HashMap;
 
 use super::{Actor, Cluster, Stage};
 use crate::api::Change;
@@ -15,7 +16,7 @@ type Cue = (usize, Key);
 #[derive(Clone, Default)]
 struct Schedule {
     order: BTreeSet<(Time, Cue)>,
-    times: BTreeMap<Cue, Time>,
+    times: HashMap<Cue, Time>,
 }
 
 impl Schedule {

@@ -16,6 +16,7 @@ mod removal;
 mod rights;
 mod sample;
 mod shipped;
+mod tags;
 mod validation;
 mod views;
 

@@ -3,6 +3,7 @@
 use super::mode::{Mode, Wanted};
 use super::names::*;
 use super::registry;
+use super::tags::{self, Tags};
 use super::views::Settings;
 use crate::prelude::*;
 
@@ -71,26 +72,17 @@ pub(super) fn standing<'a>(key: &Key, live: Option<&'a Object>, wanted: &Wanted<
 /// Whole objects are never compared: the server adds defaults, and admins' other edits are allowed to stay.
 fn is_current(live: &Object, file: &Object, wanted: &Wanted<'_>) -> bool {
     let registry = &wanted.spec.samples_registry;
-    let has_tag = |tag: &Json| {
-        live["spec"]["tags"].find("name", tag["name"].str()).is_some_and(|present| {
-            present["from"]["kind"].str() == tag["from"]["kind"].str()
-                && present["from"]["name"].str() == registry::tag_source(tag, registry).str()
+    let has_tags = || {
+        let present = Tags::of(live);
+        Tags::of(file).all().all(|(name, tag)| {
+            present.get(name).is_some_and(|live| live.kind == tag.kind && live.source == tag.source_in(registry))
         })
     };
     let repository = registry::repository(file, registry);
     is_managed(live)
         && live.annotation(VERSION_ANNOTATION) == Some(wanted.release)
-        && shipped_tags(file).all(has_tag)
-        && (repository.is_empty() || live["spec"]["dockerImageRepository"] == repository)
-}
-
-/// The server keeps tags by name, so of two with one name only the last can ever be current.
-fn shipped_tags(file: &Object) -> impl Iterator<Item = &Json> {
-    let tags = file["spec"]["tags"].items();
-    tags.iter()
-        .enumerate()
-        .filter(|(at, tag)| !tags[at + 1..].iter().any(|later| later["name"] == tag["name"]))
-        .map(|(_, tag)| tag)
+        && has_tags()
+        && (repository.is_empty() || live["spec"]["dockerImageRepository"] == repository.as_str())
 }
 
 fn why_outdated(live: &Object, wanted: &Wanted<'_>) -> String {
@@ -114,14 +106,7 @@ fn desired(file: &Object, wanted: &Wanted<'_>) -> Object {
         json["metadata"]["labels"][MANAGED_LABEL] = "true".into();
         json["metadata"]["annotations"][VERSION_ANNOTATION] = wanted.release.clone().into();
         if *file.kind() == IMAGE_STREAM {
-            let relocated = |tag: &Json| {
-                let (mut relocated, source) = (tag.clone(), registry::tag_source(tag, registry));
-                if source != tag["from"]["name"] {
-                    relocated["from"]["name"] = source;
-                }
-                relocated
-            };
-            json["spec"].set_or_omit("tags", shipped_tags(file).map(relocated).collect::<Json>());
+            json["spec"].set_or_omit("tags", tags::relocated(file, registry));
             json["spec"].set_or_omit("dockerImageRepository", registry::repository(file, registry));
         }
     })
@@ -135,7 +120,7 @@ fn overwrite(json: &mut Json, desired: &Object) {
     json["metadata"].merge(&desired["metadata"]);
     json.set_or_omit("status", live["status"].clone());
     for tag in live["spec"]["tags"].items() {
-        if desired["spec"]["tags"].find("name", tag["name"].str()).is_none() {
+        if Tags::of(desired).get(tag["name"].str()).is_none() {
             json["spec"]["tags"].items_mut().push(tag.clone());
         }
     }

@@ -2,14 +2,27 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
 use super::*;
 
 /// Shorter values, such as a port or a user name, turn up in messages by chance.
 const SHORTEST_SECRET: usize = 24;
 
+/// The first bytes of a value: as many as the shortest has once it is decoded.
+type Opening = [u8; 16];
+
 #[derive(Clone, Default)]
 pub(super) struct Manners {
-    secrets: BTreeSet<Text>,
+    secrets: HashMap<Opening, BTreeSet<Text>>,
+}
+
+impl Manners {
+    /// One pass over the text, however many Secrets there are.
+    fn has_secret(&self, text: &str) -> bool {
+        let openings = text.as_bytes().array_windows().filter_map(|opening: &Opening| self.secrets.get(opening));
+        openings.flatten().any(|secret| text.contains(secret.as_str()))
+    }
 }
 
 impl Invariant for Manners {
@@ -18,7 +31,11 @@ impl Invariant for Manners {
             let values =
                 change.object()["data"].fields().iter().filter(|(key, _)| !key.to_lowercase().ends_with("host"));
             let values = values.filter(|(_, value)| (SHORTEST_SECRET..400).contains(&value.str().len()));
-            self.secrets.extend(values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]));
+            for secret in values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]) {
+                if let Some(opening) = secret.as_bytes().first_chunk() {
+                    self.secrets.entry(*opening).or_default().insert(secret);
+                }
+            }
         }
     }
 
@@ -55,10 +72,7 @@ impl Invariant for Manners {
             event if event["involvedObject"]["kind"] == "Pulp" => event["message"].to_string(),
             _ => return Ok(()),
         };
-        require(
-            self.secrets.iter().all(|secret| !shown.contains(secret.as_str())),
-            "no status or Event shows a secret value",
-        )
+        require(!self.has_secret(&shown), "no status or Event shows a secret value")
     }
 }
 
