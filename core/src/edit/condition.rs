@@ -1,3 +1,5 @@
+use foldhash::HashMap;
+
 use crate::model::{Json, Text, Time, timestamp};
 
 /// The status of a condition.
@@ -42,6 +44,15 @@ pub struct ConditionStyle {
 impl ConditionStyle {
     /// Kubernetes' own `metav1.Condition`.
     pub const STANDARD: Self = Self { update_time: false, omit_empty: false, keyed_by_message: false };
+
+    /// What tells a condition from the others in its list.
+    fn place<'a>(self, kind: &'a str, message: &'a str) -> (&'a str, &'a str) {
+        (kind, if self.keyed_by_message { message } else { "" })
+    }
+
+    fn place_of(self, entry: &Json) -> (&str, &str) {
+        self.place(entry["type"].str(), entry["message"].str())
+    }
 }
 
 /// What one entry of `status.conditions` should say.
@@ -73,7 +84,7 @@ impl Condition {
 
     /// Whether `entry` is the place of this condition in a list, whatever it says at present.
     pub fn identifies(&self, entry: &Json, style: ConditionStyle) -> bool {
-        entry["type"].str() == self.kind && (!style.keyed_by_message || entry["message"].str() == self.message)
+        style.place_of(entry) == style.place(&self.kind, &self.message)
     }
 
     /// Whether `entry` already says this.
@@ -88,10 +99,33 @@ impl Condition {
     /// Puts this in the `conditions` of a status, keeping the others. Times move only with a real change.
     pub fn set_in(&self, status: &mut Json, style: ConditionStyle, now: Time) {
         let entries = (*status)["conditions"].items();
-        let position = entries.iter().position(|entry| self.identifies(entry, style));
-        let mut entry = position.map(|at| entries[at].clone()).unwrap_or_default();
+        match entries.iter().position(|entry| self.identifies(entry, style)) {
+            Some(at) if self.is_stated_by(&entries[at]) => {}
+            Some(at) => status["conditions"].items_mut()[at] = self.over(&entries[at], style, now),
+            None => status["conditions"].items_mut().push(self.over(&Json::Null, style, now)),
+        }
+    }
+
+    /// Like [`set_in`](Self::set_in) for each of `conditions`, and drops all others. No two may have one place.
+    pub fn set_all_in(conditions: &[Self], status: &mut Json, style: ConditionStyle, now: Time) {
+        let stored = (*status)["conditions"].clone();
+        let mut unplaced: HashMap<_, _> =
+            conditions.iter().map(|it| (style.place(&it.kind, &it.message), it)).collect();
+        let mut entries = Vec::with_capacity(conditions.len());
+        for entry in stored.items() {
+            let condition = unplaced.remove(&style.place_of(entry));
+            entries.extend(condition.map(|condition| condition.over(entry, style, now)));
+        }
+        let new = conditions.iter().filter(|it| unplaced.contains_key(&style.place(&it.kind, &it.message)));
+        entries.extend(new.map(|condition| condition.over(&Json::Null, style, now)));
+        status.set_or_omit("conditions", entries);
+    }
+
+    /// What `entry` becomes in order to say this.
+    fn over(&self, entry: &Json, style: ConditionStyle, now: Time) -> Json {
+        let mut entry = entry.clone();
         if self.is_stated_by(&entry) {
-            return;
+            return entry;
         }
         if entry["status"] != self.status.as_str() {
             entry["lastTransitionTime"] = timestamp(now);
@@ -109,10 +143,6 @@ impl Condition {
                 entry[field] = value.clone().into();
             }
         }
-        let entries = status["conditions"].items_mut();
-        match position {
-            Some(at) => entries[at] = entry,
-            None => entries.push(entry),
-        }
+        entry
     }
 }

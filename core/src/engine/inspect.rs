@@ -59,9 +59,13 @@ impl Engine {
 
     /// The newest and fullest copy of an object in any cache.
     pub fn cached(&self, key: &Key) -> Option<&Object> {
+        self.copies_of(key).max_by_key(|object| (object.version(), object.fields().len()))
+    }
+
+    /// An object as each cache that holds it has it.
+    pub fn copies_of(&self, key: &Key) -> impl Iterator<Item = &Object> + use<'_> {
         let name = Name::of(key);
-        let copies = self.watches.covering(key).into_iter().filter_map(|id| self.watches.get(id)?.cache.get(&name));
-        copies.max_by_key(|object| (object.version(), object.fields().len()))
+        self.watches.covering(key).into_iter().filter_map(move |id| self.watches.get(id)?.cache.get(&name))
     }
 
     /// The cached objects of a kind in one namespace, or in all if that is empty. An object that several sources

@@ -3,11 +3,12 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::key::split_api_version;
-use super::{DecodeError, Json, Key, Kind, Time, parse_time};
+use super::{DecodeError, Json, Key, Kind, Text, Time, parse_time};
 
 /// The annotation in which kubectl keeps a copy of a whole manifest.
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -30,6 +31,16 @@ struct Stored {
 /// A list that can grow behind a shared reference, with one entry per type that the object was read as.
 #[derive(Default)]
 struct Views(OnceLock<Box<(Box<dyn Any + Send + Sync>, Views)>>);
+
+/// Searching a list of up to this many items costs less than an index would.
+const LONGEST_SCANNED: usize = 16;
+
+/// Where in a list each value of one field first comes.
+struct ListIndex {
+    path: [&'static str; 2],
+    field: &'static str,
+    positions: HashMap<Text, usize>,
+}
 
 /// A JSON value lacks one of the strings that identify an object.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -85,14 +96,39 @@ impl Object {
 
     /// A value worked out from the object, once for each type `T`. `derive` must not ask this object for another.
     pub fn derived<T: Send + Sync + 'static>(&self, derive: impl Fn(&Object) -> T) -> &T {
+        self.derived_where(|_| true, derive)
+    }
+
+    fn derived_where<T: Send + Sync + 'static>(&self, fits: impl Fn(&T) -> bool, derive: impl Fn(&Object) -> T) -> &T {
         let mut views = &self.0.views;
         loop {
             let (view, rest) = &**views.0.get_or_init(|| Box::new((Box::new(derive(self)), Views::default())));
-            match view.downcast_ref::<T>() {
+            match view.downcast_ref::<T>().filter(|derived| fits(derived)) {
                 Some(derived) => return derived,
                 None => views = rest,
             }
         }
+    }
+
+    /// [`Json::find`] in the list at `path`, for a list that is searched often: a long one is indexed once. The index
+    /// is a [derived](Self::derived) value.
+    ///
+    /// ```
+    /// # use evenkeel_core::prelude::*;
+    /// let service = Object::named(kinds::SERVICE.key("shop", "web"), json!({"spec": {"ports": [{"name": "http"}]}}));
+    /// assert!(service.find_in(["spec", "ports"], "name", "http").is_some());
+    /// ```
+    pub fn find_in(&self, path: [&'static str; 2], field: &'static str, value: &str) -> Option<&Json> {
+        let list = &self[path[0]][path[1]];
+        if list.items().len() <= LONGEST_SCANNED {
+            return list.find(field, value);
+        }
+        let index = |_: &Object| {
+            let keyed = list.items().iter().enumerate().filter(|(_, item)| item[field].as_str().is_some());
+            ListIndex { path, field, positions: keyed.rev().map(|(at, item)| (item[field].text(), at)).collect() }
+        };
+        let index = self.derived_where(|index: &ListIndex| index.path == path && index.field == field, index);
+        list.items().get(*index.positions.get(value)?)
     }
 
     /// Its kind, namespace and name.
@@ -196,7 +232,7 @@ impl Object {
 
     /// Whether the two differ in nothing but status and version.
     pub fn same_apart_from_status(&self, other: &Object) -> bool {
-        fn without<'a>(json: &'a Json, skipped: &'a [&str]) -> impl Iterator<Item = &'a (super::Text, Json)> {
+        fn without<'a>(json: &'a Json, skipped: &'a [&str]) -> impl Iterator<Item = &'a (Text, Json)> {
             json.fields().iter().filter(|(name, _)| !skipped.contains(&name.as_str()))
         }
         without(self, &["status", "metadata"]).eq(without(other, &["status", "metadata"]))

@@ -47,6 +47,40 @@ fn conforming_twice_changes_nothing_more() {
 }
 
 #[test]
+fn a_patch_adds_and_removes_fields_anywhere_and_leaves_other_nulls() {
+    let mut value = json!({"b": 1, "c": null, "d": 1, "f": {"x": 1}});
+    value.merge(&json!({"a": 2, "b": null, "e": {"y": null}, "f": {"w": 2}, "g": null, "h": 2}));
+    assert_eq!(value.to_string(), r#"{"a":2,"c":null,"d":1,"e":{},"f":{"w":2,"x":1},"h":2}"#);
+}
+
+#[test]
+fn a_long_list_is_searched_with_the_same_results_as_a_short_one() {
+    for length in [5, 50] {
+        let item = |at: usize| json!({"name": format!("n{}", at / 2), "alias": format!("n{at}"), "at": at});
+        let items: Vec<Json> = (0..length).map(item).chain([json!({"name": 7})]).collect();
+        let lists = json!({"spec": {"items": items}, "status": {"items": items[1..]}});
+        let object = Object::named(kinds::CONFIG_MAP.key("a", "b"), lists);
+        for (part, field) in [("spec", "name"), ("spec", "alias"), ("status", "name")] {
+            for value in ["n0", "n2", "n49", "7", ""] {
+                assert_eq!(object.find_in([part, "items"], field, value), object[part]["items"].find(field, value));
+            }
+        }
+    }
+}
+
+#[test]
+fn setting_all_conditions_keeps_the_order_and_times_of_those_that_stand() {
+    let style = ConditionStyle { keyed_by_message: true, ..ConditionStyle::STANDARD };
+    let ready = |message: &str, holds: bool| Condition::new("Ready", holds).because("", message);
+    let (mut status, [first, later]) =
+        (Json::Null, [0, 60].map(|seconds| Time::default() + Duration::seconds(seconds)));
+    Condition::set_all_in(&[ready("a", true), ready("b", true), ready("c", true)], &mut status, style, first);
+    Condition::set_all_in(&[ready("d", true), ready("c", false), ready("a", true)], &mut status, style, later);
+    let shown = status["conditions"].items().iter().map(|it| (it["message"].str(), it["lastTransitionTime"].clone()));
+    assert_eq!(Vec::from_iter(shown), [("a", timestamp(first)), ("c", timestamp(later)), ("d", timestamp(later))]);
+}
+
+#[test]
 fn every_patch_and_deletion_is_guarded_by_what_was_observed() {
     let observed = thing("a", 7);
     let call = |action: Option<Action>| action.unwrap().write().unwrap().call();

@@ -154,14 +154,8 @@ impl ApiServer {
         match call {
             Call::Get(key) => self.find(key).cloned().map(Reply::Object),
             Call::List(source) => {
-                let selected = self.list(&source.kind, &source.namespace).filter(|object| source.selects(object));
-                Ok(Reply::List(Listing {
-                    objects: match rules.list {
-                        Some(list) => list(self, source),
-                        None => selected.map(|object| source.present(object)).collect(),
-                    },
-                    version: self.version,
-                }))
+                let objects = rules.list.map_or_else(|| self.select(source), |list| list(self, source));
+                Ok(Reply::List(Listing { objects, version: self.version }))
             }
             Call::Create(object) => self.create(&rules, object, now).map(Reply::Object),
             Call::Generate(secret, recipes) => self.generate(&rules, secret, recipes, now).map(Reply::Object),
@@ -184,6 +178,14 @@ impl ApiServer {
     /// The changes since this was last called, oldest first.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
+    }
+
+    fn select(&self, source: &Source) -> Vec<Object> {
+        let shown = |object: &Object| source.selects(object).then(|| source.present(object));
+        if source.name.is_empty() || source.namespace.is_empty() {
+            return self.list(&source.kind, &source.namespace).filter_map(shown).collect();
+        }
+        self.get(&source.kind.key(source.namespace.clone(), source.name.clone())).and_then(shown).into_iter().collect()
     }
 
     fn find(&self, key: &Key) -> Result<&Object, ApiError> {

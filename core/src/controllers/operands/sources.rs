@@ -43,6 +43,12 @@ pub(super) const PACKAGE: Index = Index {
     values: |subscription| vec![slot(subscription.namespace(), views::package(subscription))],
 };
 
+/// Subscriptions, by the [`slot`] of each CSV that their status names.
+pub(super) const INSTALLING: Index = Index {
+    name: "installing",
+    values: |subscription| views::named_csvs(subscription).map(|csv| slot(subscription.namespace(), csv)).collect(),
+};
+
 /// Subscriptions, by each `<namespace>.<request>` that could hold a claim. Names may hold dots, so there are several.
 pub(super) const CLAIMANT: Index = Index {
     name: "claimant",
@@ -96,7 +102,7 @@ pub(super) fn of(kind: &Kind, namespace: &str) -> Source {
         kind if *kind == REQUEST => source.indexed(ASKING).indexed(CLAIMING).indexed(DESCRIBING),
         kind if *kind == REGISTRY => source.indexed(SUBSCRIBING),
         kind if *kind == CONFIG => source.indexed(DESCRIBING),
-        kind if *kind == SUBSCRIPTION => source.indexed(PACKAGE).indexed(CLAIMANT),
+        kind if *kind == SUBSCRIPTION => source.indexed(PACKAGE).indexed(INSTALLING).indexed(CLAIMANT),
         kind if *kind == CSV => source.labelled(LabelRule::Absent(COPIED_CSV_LABEL.into())).indexed(MARK),
         kind if *kind == OPERATOR_GROUP => source.metadata(),
         kind if is_data(kind) => source.labelled(LabelRule::Equals(WATCHED_LABEL.into(), "true".into())).indexed(MARK),

@@ -1,6 +1,6 @@
 //! The four kinds and OLM's, as the controller reads them. A field of the wrong type reads as absent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::*;
 use crate::prelude::*;
@@ -44,6 +44,8 @@ pub(super) struct Item {
 
 struct RequestView {
     items: Vec<Item>,
+    /// The items' positions, sorted by operand.
+    by_operand: Vec<usize>,
     known: Vec<(Text, Text)>,
 }
 
@@ -62,18 +64,23 @@ fn request_view(request: &Object) -> RequestView {
         items.extend(block["operands"].items().iter().enumerate().map(|(position, json)| item(block, position, json)));
     }
     items.shrink_to_fit();
-    let mut known: Vec<(Text, Text)> = Vec::new();
-    let members = request["status"]["members"].items().iter().map(|member| member["name"].text());
-    for operand in items.iter().map(|item| item.operand.clone()).chain(members) {
-        if !known.iter().any(|(name, _)| *name == operand) {
-            known.push((operand.clone(), claim_prefix(request.key(), &operand)));
-        }
-    }
-    RequestView { items, known }
+    let mut by_operand = Vec::from_iter(0..items.len());
+    by_operand.sort_by_key(|at| &items[*at].operand);
+    let (members, mut seen) = (request["status"]["members"].items().iter(), BTreeSet::new());
+    let operands = items.iter().map(|item| item.operand.as_str()).chain(members.map(|member| member["name"].str()));
+    let known = operands.filter(|it| seen.insert(*it)).map(|it| (it.into(), claim_prefix(request.key(), it))).collect();
+    RequestView { items, by_operand, known }
 }
 
 pub(super) fn items(request: &Object) -> &[Item] {
     &request.derived(request_view).items
+}
+
+pub(super) fn items_of<'a>(request: &'a Object, operand: &str) -> impl Iterator<Item = &'a Item> + use<'a> {
+    let RequestView { items, by_operand, .. } = request.derived(request_view);
+    let start = by_operand.partition_point(|at| items[*at].operand.as_str() < operand);
+    let end = by_operand.partition_point(|at| items[*at].operand.as_str() <= operand);
+    by_operand[start..end].iter().map(|at| &items[*at])
 }
 
 /// The operands in a request's spec and then those left among its members, each once and with its claim.
@@ -83,7 +90,7 @@ pub(super) fn known_operands(request: &Object) -> &[(Text, Text)] {
 
 /// The record that a request's status has of an operand.
 pub(super) fn member<'a>(request: &'a Object, operand: &str) -> Option<&'a Json> {
-    request["status"]["members"].find("name", operand)
+    request.find_in(["status", "members"], "name", operand)
 }
 
 /// One operator of a registry.
@@ -93,15 +100,26 @@ pub(super) struct Entry<'a> {
     pub(super) json: &'a Json,
 }
 
+/// Of entries with one name, only the first counts.
 pub(super) fn entry<'a>(registry: &'a Object, name: &str) -> Option<Entry<'a>> {
-    Some(Entry { registry, json: registry["spec"]["operators"].find("name", name)? })
+    Some(Entry { registry, json: registry.find_in(["spec", "operators"], "name", name)? })
 }
 
-/// Of entries with one name, only the first counts.
 pub(super) fn entries(registry: &Object) -> impl Iterator<Item = Entry<'_>> {
-    let mut seen = std::collections::BTreeSet::new();
-    let all = registry["spec"]["operators"].items().iter().map(move |json| Entry { registry, json });
-    all.filter(move |entry| seen.insert(entry.name()))
+    let first = |json: &Json| entry(registry, json["name"].str()).filter(|first| std::ptr::eq(first.json, json));
+    registry["spec"]["operators"].items().iter().filter_map(first)
+}
+
+/// The entries that have this name, or a package of this name.
+pub(super) fn entries_called<'a>(registry: &'a Object, name: &str) -> impl Iterator<Item = Entry<'a>> {
+    struct NamesByPackage(BTreeSet<(Text, Text)>);
+    let NamesByPackage(pairs) = registry.derived(|registry| {
+        let all = registry["spec"]["operators"].items().iter();
+        NamesByPackage(all.map(|json| (json["packageName"].text(), json["name"].text())).collect())
+    });
+    let packaged = pairs.range((name.into(), Text::default())..).take_while(move |(package, _)| package == name);
+    let packaged = packaged.filter_map(|(_, name)| entry(registry, name)).filter(move |it| it.package() == name);
+    entry(registry, name).into_iter().chain(packaged)
 }
 
 impl<'a> Entry<'a> {
@@ -175,11 +193,17 @@ pub(super) fn services(config: &Object) -> impl Iterator<Item = Service<'_>> {
 
 /// The service of that config name, or else the one named like the operand.
 pub(super) fn service<'a>(config: &'a Object, config_name: &str, operand: &str) -> Option<Service<'a>> {
-    let named = |name: &str| services(config).find(|service| service.json["name"] == name);
-    named(config_name).or_else(|| named(operand))
+    let named = |name: &str| config.find_in(["spec", "services"], "name", name);
+    Some(Service { config, json: named(config_name).or_else(|| named(operand))? })
 }
 
 impl<'a> Service<'a> {
+    /// What it lays over the operator's examples of a kind.
+    pub(super) fn spec_for(self, kind: &Kind) -> Option<&'a Json> {
+        let mut specs = self.json["spec"].fields().iter();
+        specs.find(|(name, _)| name.eq_ignore_ascii_case(kind.name())).map(|(_, spec)| spec)
+    }
+
     pub(super) fn resources(self) -> impl Iterator<Item = (Key, &'a Json)> {
         self.json["resources"].items().iter().map(move |item| {
             (kind_of(item).key(text_or(&item["namespace"], self.config.namespace()), item["name"].text()), item)
@@ -226,6 +250,12 @@ pub(super) fn set_claim(subscription: &mut Json, prefix: &str, claim: Option<&Cl
 
 pub(super) fn package(subscription: &Object) -> &str {
     subscription["spec"]["name"].str()
+}
+
+/// The CSVs that a Subscription has installed, or is about to.
+pub(super) fn named_csvs(subscription: &Object) -> impl Iterator<Item = &str> {
+    let names = ["installedCSV", "currentCSV"].map(|field| subscription["status"][field].str());
+    names.into_iter().filter(|name| !name.is_empty())
 }
 
 /// The example objects of a CSV, or what is wrong with them.

@@ -4,7 +4,7 @@ use super::hold::{Held, Hold};
 use super::names::*;
 use super::scene::{Scene, check_name};
 use super::sources::{ASKING, operand_slot};
-use super::views::{Entry, Item, entry, items};
+use super::views::{Entry, Item, entry, items_of};
 use crate::prelude::*;
 
 /// An operand that a live request names and may use.
@@ -76,8 +76,8 @@ pub(super) fn asking<'a>(
     let (requests, registry) =
         (scene.find_ignoring_status(&REQUEST, ASKING, operand_slot(registry, operand))?, registry.clone());
     let live = requests.filter(|request| !request.is_terminating());
-    let all = live.flat_map(|request| items(request).iter().map(move |item| (request, item)));
-    Ok(all.filter(move |(_, item)| item.operand == operand && item.registry == registry))
+    let all = live.flat_map(|request| items_of(request, operand).map(move |item| (request, item)));
+    Ok(all.filter(move |(_, item)| item.registry == registry))
 }
 
 /// The wants of an entry, in order of their requests.

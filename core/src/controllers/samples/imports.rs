@@ -38,12 +38,11 @@ pub(super) fn decide(observed: &Observed<'_>, name: &str, now: Time) -> Decision
         }
         _ => return discard(wanted.spec, "the stream is not a current sample"),
     };
-    let retry = import_request(stream, &failures).map(|request| match last_retry.map(|last| last.at + RETRY_EVERY) {
+    let tags = tags_to_retry(stream, &failures);
+    let retry = (!tags.is_empty()).then(|| match last_retry.map(|last| last.at + RETRY_EVERY) {
         Some(due) if now < due => Action::wait_until(due, format!("the failing imports of {name} are retried then")),
-        _ => {
-            let retries = super::metrics::retries(name, request["spec"]["images"].items().len());
-            Action::create(request, format!("retry the failing tags {}", tag_names(&failures))).counting(retries)
-        }
+        _ => Action::create(import_request(stream, &tags), format!("retry the failing tags {}", tag_names(&failures)))
+            .counting(super::metrics::retries(name, tags.len())),
     });
     Ok(keep_record(record, name, failures, observed.facts(), &wanted).into_iter().chain(retry).collect())
 }
@@ -100,11 +99,15 @@ fn failing_tags(stream: &Object) -> Json {
     stream["status"]["tags"].items().iter().filter_map(failure).collect()
 }
 
-/// One request for all tags: a second would be refused once the first had changed the stream.
-fn import_request(stream: &Object, failures: &Json) -> Option<Object> {
+fn tags_to_retry<'a>(stream: &'a Object, failures: &Json) -> Vec<&'a Json> {
     let mut tags: Vec<&Json> = failures.fields().iter().filter_map(|(tag, _)| resolve(stream, tag)).collect();
     tags.sort_by_key(|tag| tag["name"].str());
     tags.dedup();
+    tags
+}
+
+/// One request for all tags: a second would be refused once the first had changed the stream.
+fn import_request(stream: &Object, tags: &[&Json]) -> Object {
     let image = |tag: &&Json| {
         let mut image = json!({
             "from": {"kind": "DockerImage", "name": tag["from"]["name"]},
@@ -119,15 +122,15 @@ fn import_request(stream: &Object, failures: &Json) -> Option<Object> {
         "metadata": {"resourceVersion": stream["metadata"]["resourceVersion"]},
         "spec": {"import": true, "images": tags.iter().map(image).collect::<Json>()},
     });
-    (!tags.is_empty()).then(|| Object::named(IMAGE_STREAM_IMPORT.key(SAMPLES_NAMESPACE, stream.name()), request))
+    Object::named(IMAGE_STREAM_IMPORT.key(SAMPLES_NAMESPACE, stream.name()), request)
 }
 
 /// Follows aliases within the stream to the tag that names an image.
-fn resolve<'a>(stream: &'a Object, start: &'a str) -> Option<&'a Json> {
-    let (tags, mut name) = (&stream["spec"]["tags"], start);
+fn resolve<'a>(stream: &'a Object, start: &str) -> Option<&'a Json> {
+    let mut name = start;
     // A longer chain is a cycle.
-    for _ in tags.items() {
-        let tag = tags.find("name", name)?;
+    for _ in stream["spec"]["tags"].items() {
+        let tag = stream.find_in(["spec", "tags"], "name", name)?;
         let target = tag["from"]["name"].str();
         name = match (tag["from"]["kind"].str(), target.split_once(':').unwrap_or((stream.name(), target))) {
             ("DockerImage", _) => return Some(tag),

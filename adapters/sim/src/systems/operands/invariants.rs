@@ -1,6 +1,7 @@
 //! What each write of the operands controller must satisfy, by what it had observed. That crashes and stale events
 //! change nothing in the end is checked by the search itself.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -110,9 +111,10 @@ fn deletion(view: View<'_>, old: &Object) -> Verdict {
         !is_true(old, KEEP_LABEL) && !subscription.is_some_and(|it| is_true(it, KEEP_LABEL)),
         "nothing labelled do-not-uninstall is deleted",
     )?;
+    let describes = LazyCell::new(|| view.describing(old.key()));
     let needs_it = |want: Asked<'_>| match subscription {
         Some(it) => want.install_namespace() == it.namespace() && *want.field("packageName") == it["spec"]["name"],
-        None => *old.kind() != kinds::JOB && view.described_by(&want).concat().contains(old.key()),
+        None => *old.kind() != kinds::JOB && describes(&want),
     };
     let could_be_wanted = subscription.is_some() || could_be_shared(view, old.key());
     require(!(could_be_wanted && view.wants("").any(needs_it)), "nothing that is wanted is deleted")?;
@@ -152,7 +154,7 @@ fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> boo
             .into_iter()
             .filter(|request| is_claim_of(prefix, request, operand));
         let instances = requests.flat_map(|request| {
-            let listed = request["status"]["members"].find("name", operand).map(|it| it["operandCRList"].items());
+            let listed = request.find_in(["status", "members"], "name", operand).map(|it| it["operandCRList"].items());
             listed
                 .unwrap_or_default()
                 .iter()
@@ -191,9 +193,10 @@ fn gains(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
             want.sources_of(new.key(), &infos).iter().any(is_source)
         })
     } else if old.is_none() && *new.kind() != OPERATOR_GROUP {
+        let describes = LazyCell::new(|| view.describing(new.key()));
         is_backed(in_scope, if could_be_shared(view, new.key()) { "" } else { new.namespace() }, &|want| {
             let is_instance = want.item["kind"] == new.kind().name() && want.request.namespace() == new.namespace();
-            is_instance || view.described_by(want).concat().contains(new.key())
+            is_instance || describes(want)
         })
     } else {
         Ok(())
@@ -240,11 +243,14 @@ fn finalizer(view: View<'_>, old: &Object, new: &Object) -> Verdict {
     )
 }
 
+/// An object's UID, its generation, and how many finalizers it has.
+type Description = (Text, i64, usize);
+
 /// Nothing is deleted and created again on the strength of the same descriptions.
 #[derive(Clone, Default)]
 pub(super) struct NoChurn {
     /// Each object that was to be deleted, with what the operator then knew.
-    deleted: BTreeMap<Key, (Object, Vec<Text>)>,
+    deleted: BTreeMap<Key, (Object, Vec<Description>)>,
 }
 
 impl Invariant for NoChurn {
@@ -256,8 +262,8 @@ impl Invariant for NoChurn {
             let kinds = [&OWN_KINDS[..], &[CSV]].concat();
             let described = kinds.iter().flat_map(|kind| decided.engine.cached_in(kind, scope(kind)));
             described
-                .map(|it| format!("{} {} {}", it.uid(), it.generation(), it.finalizers().count()).into())
-                .collect::<Vec<Text>>()
+                .map(|it| (it["metadata"]["uid"].text(), it.generation(), it.finalizers().count()))
+                .collect::<Vec<_>>()
         };
         match (decided.write.before(), &decided.after) {
             _ if decided.event.controller != "operands" => Ok(()),

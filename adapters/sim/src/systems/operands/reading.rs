@@ -1,6 +1,8 @@
 //! What the checks need to know of requests, registries and configs. This shares names with the controller, and no
 //! logic.
 
+use std::collections::BTreeMap;
+
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::engine::Engine;
 use evenkeel_core::prelude::*;
@@ -93,14 +95,14 @@ impl<'a> View<'a> {
 
     /// What the live requests of a namespace name, or of all if it is empty.
     pub(super) fn asked(self, namespace: &str) -> Vec<Asked<'a>> {
-        let mut asked = Vec::new();
+        let (mut asked, mut registries) = (Vec::new(), BTreeMap::new());
         for request in self.within(&REQUEST, namespace).into_iter().filter(|request| !request.is_terminating()) {
             for block in request["spec"]["requests"].items() {
                 let registry =
                     REGISTRY.key(or(&block["registryNamespace"], request.namespace()), block["registry"].text());
+                let found = *registries.entry(registry.clone()).or_insert_with(|| self.get(&registry));
                 for item in block["operands"].items() {
-                    let entry =
-                        self.get(&registry).and_then(|it| it["spec"]["operators"].find("name", item["name"].str()));
+                    let entry = found.and_then(|it| it.find_in(["spec", "operators"], "name", item["name"].str()));
                     asked.push(Asked { request, item, registry: registry.clone(), entry });
                 }
             }
@@ -115,9 +117,8 @@ impl<'a> View<'a> {
     /// The Subscriptions of an operand: those in its entry's namespaces, or else those that it claims.
     pub(super) fn subscriptions_of(self, asked: &Asked<'_>) -> Vec<&'a Object> {
         let is_at_home = |it: &Object| [asked.install_namespace(), &asked.registry.namespace].contains(&it.namespace());
-        let is_named = |it: &Object| it["spec"]["name"] == *asked.field("packageName") || it.name() == asked.operand();
         let (at_home, mut elsewhere): (Vec<_>, _) =
-            self.all(&SUBSCRIPTION).into_iter().filter(|it| is_named(it)).partition(|it| is_at_home(it));
+            self.all(&SUBSCRIPTION).into_iter().filter(|it| asked.could_mean(it)).partition(|it| is_at_home(it));
         elsewhere.retain(|it| asked.has_claim_on(it));
         if at_home.is_empty() { elsewhere } else { at_home }
     }
@@ -129,7 +130,7 @@ impl<'a> View<'a> {
     /// The shared operands and the extra resources of a service, given the operator's CSV.
     pub(super) fn described(self, registry: &Key, names: [&str; 2], csv: Option<&Object>) -> [Vec<Key>; 2] {
         let config = self.get(&CONFIG.key(registry.namespace.clone(), registry.name.clone()));
-        let Some(service) = names.iter().find_map(|name| config?["spec"]["services"].find("name", name)) else {
+        let Some(service) = names.iter().find_map(|name| config?.find_in(["spec", "services"], "name", name)) else {
             return Default::default();
         };
         let is_configured = |example: &&Json| {
@@ -150,7 +151,25 @@ impl<'a> View<'a> {
             return Default::default();
         }
         let csv = self.subscriptions_of(want).first().and_then(|subscription| self.installed(subscription));
-        self.described(&want.registry, [or(want.field("configName"), want.operand()), want.operand()], csv)
+        self.described(&want.registry, want.service_names(), csv)
+    }
+
+    /// A test for the wants that describe an object. It follows up only those whose service or CSV has that name.
+    pub(super) fn describing(self, key: &'a Key) -> impl Fn(&Asked<'_>) -> bool {
+        let services = self.all(&CONFIG).into_iter().flat_map(|config| config["spec"]["services"].items());
+        let listing: Vec<&str> = services
+            .filter(|it| it["resources"].find("name", &key.name).is_some())
+            .map(|it| it["name"].str())
+            .collect();
+        let mut csvs = self.all(&CSV);
+        csvs.retain(|csv| examples(csv).iter().any(|it| it["metadata"]["name"].str() == key.name));
+        let mut offering = self.all(&SUBSCRIPTION);
+        offering.retain(|it| csvs.iter().any(|csv| it["status"]["installedCSV"] == csv.name()));
+        move |want| {
+            (want.service_names().iter().any(|it| listing.contains(it))
+                || offering.iter().any(|it| want.could_mean(it)))
+                && self.described_by(want).concat().contains(key)
+        }
     }
 }
 
@@ -162,6 +181,14 @@ impl<'a> Asked<'a> {
     pub(super) fn field(&self, name: &str) -> &'a Json {
         static ABSENT: Json = Json::Null;
         self.entry.map_or(&ABSENT, |entry| &entry[name])
+    }
+
+    fn service_names(&self) -> [&'a str; 2] {
+        [or(self.field("configName"), self.operand()), self.operand()]
+    }
+
+    fn could_mean(&self, subscription: &Object) -> bool {
+        subscription["spec"]["name"] == *self.field("packageName") || subscription.name() == self.operand()
     }
 
     pub(super) fn is_in_scope(&self) -> bool {

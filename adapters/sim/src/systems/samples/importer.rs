@@ -1,9 +1,11 @@
 //! OpenShift's image importer, and the registries that it pulls from. `break: HOST` takes a registry down.
 
+use std::collections::BTreeMap;
+
 use evenkeel_core::controllers::samples::names::*;
 use evenkeel_core::prelude::*;
 
-use super::streams::{generation, imported_generation, registry_of};
+use super::streams::{generation, imported_generation, registry_of, status_of};
 use crate::actors::{Actor, Stage};
 use crate::api::Change;
 
@@ -63,14 +65,14 @@ pub(super) fn import_call(stage: &mut Stage<'_>, request: &Object) -> Result<(),
             return stage.cluster.execute(&Call::Create(stream), "an import named it").map(drop);
         }
     };
-    let request_for = |tag: &Json| images.iter().find(|image| image["to"]["name"] == tag["name"]);
+    let requests: BTreeMap<&str, &Json> = images.iter().map(|image| (image["to"]["name"].str(), image)).collect();
+    let request_for = |tag: &Json| requests.get(tag["name"].str()).copied();
     let tags: Vec<&Json> = stream["spec"]["tags"].items().iter().filter(|tag| request_for(tag).is_some()).collect();
     let Some(imported) = import(stage, &stream, &tags) else { return Ok(()) };
     stage.perform(Action::update(&imported, "a successful import sets the tag's import policy", |json| {
         for tag in json["spec"]["tags"].items_mut() {
-            let succeeded = imported["status"]["tags"]
-                .find("tag", (*tag)["name"].str())
-                .is_some_and(|status| status["conditions"].is_empty());
+            let succeeded =
+                status_of(&imported, (*tag)["name"].str()).is_some_and(|status| status["conditions"].is_empty());
             if let Some(image) = request_for(tag).filter(|_| succeeded) {
                 tag["importPolicy"] = image["importPolicy"].clone();
             }
@@ -82,9 +84,10 @@ pub(super) fn import_call(stage: &mut Stage<'_>, request: &Object) -> Result<(),
 fn import(stage: &mut Stage<'_>, stream: &Object, tags: &[&Json]) -> Option<Object> {
     let (next, now) = (stream.generation() + 1, timestamp(stage.now));
     let (mut statuses, mut failures) = (stream["status"]["tags"].items().to_vec(), 0);
+    let mut positions: BTreeMap<Text, usize> = statuses.iter().map(|it| it["tag"].text()).zip(0..).collect();
     for tag in tags {
         let (name, reference) = (tag["name"].str(), &tag["from"]["name"]);
-        let at = statuses.iter().position(|status| status["tag"] == name).unwrap_or_else(|| {
+        let at = *positions.entry(name.into()).or_insert_with(|| {
             statuses.push([("tag", name.into())].into_iter().collect());
             statuses.len() - 1
         });

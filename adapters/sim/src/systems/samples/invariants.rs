@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use evenkeel_core::controllers::samples::names::*;
 use evenkeel_core::prelude::*;
 
+use super::streams::tag_of;
 use crate::check::{Decided, Invariant, Rest, Verdict, require};
 
 pub(super) fn all() -> Vec<Box<dyn Invariant>> {
@@ -64,14 +65,12 @@ fn is_current(live: &Object, file: &Object, config: &Object, facts: &Facts) -> b
     let registry = config["spec"]["samplesRegistry"].str();
     let points_right = |tag: &Json| {
         let shipped = tag["from"]["name"].str();
-        live["spec"]["tags"].find("name", tag["name"].str()).map(|tag| tag["from"]["name"].str()).is_some_and(
-            |actual| {
-                if registry.is_empty() || tag["from"]["kind"] != "DockerImage" {
-                    return actual == shipped;
-                }
-                actual.starts_with(registry) && actual.rsplit('/').next() == shipped.rsplit('/').next()
-            },
-        )
+        tag_of(live, tag["name"].str()).map(|tag| tag["from"]["name"].str()).is_some_and(|actual| {
+            if registry.is_empty() || tag["from"]["kind"] != "DockerImage" {
+                return actual == shipped;
+            }
+            actual.starts_with(registry) && actual.rsplit('/').next() == shipped.rsplit('/').next()
+        })
     };
     is_labelled(live)
         && live.annotation(VERSION_ANNOTATION) == Some(&facts.release)
@@ -133,10 +132,7 @@ fn sample_write(decided: &Decided<'_>, config: &Object) -> Verdict {
     )?;
     require(!before.is_some_and(is_foreign), "an admin's own object is never overwritten")?;
     let mut old_tags = before.into_iter().flat_map(|before| before["spec"]["tags"].items());
-    require(
-        old_tags.all(|tag| after["spec"]["tags"].find("name", tag["name"].str()).is_some()),
-        "no update loses a tag",
-    )
+    require(old_tags.all(|tag| tag_of(after, tag["name"].str()).is_some()), "no update loses a tag")
 }
 
 fn config_map_write(decided: &Decided<'_>, config: Option<&Object>) -> Verdict {

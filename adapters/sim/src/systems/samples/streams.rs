@@ -9,10 +9,11 @@ pub(super) const CHECKED_ANNOTATION: &str = "openshift.io/image.dockerRepository
 
 pub(super) fn admit(admission: &Admission<'_>, stream: &mut Json) -> Result<(), ApiError> {
     let mut tags = (*stream)["spec"]["tags"].items().to_vec();
-    if admission.part == Part::Status {
+    if let (Part::Status, Some(old)) = (admission.part, admission.old) {
+        let new = Object::named(old.key().clone(), stream.clone());
         // An import moves the spec's tags to the generation that it recorded in the status.
         for tag in &mut tags {
-            let imported = imported_generation(stream, (*tag)["name"].str());
+            let imported = imported_generation(&new, (*tag)["name"].str());
             if imported > generation(tag) {
                 tag["generation"] = imported.into();
             }
@@ -41,7 +42,7 @@ fn admit_tag(admission: &Admission<'_>, tag: &mut Json) -> Result<(), ApiError> 
             && stored["importPolicy"]["importMode"] == (*tag)["importPolicy"]["importMode"]
             && (*tag)["generation"].as_i64() != Some(0)
     };
-    let kept = stored_tags.and_then(|tags| tags.find("name", (*tag)["name"].str())).filter(is_same).map(generation);
+    let kept = admission.old.and_then(|old| tag_of(old, (*tag)["name"].str())).filter(is_same).map(generation);
     tag["generation"] = kept.unwrap_or_else(|| admission.old.map_or(0, Object::generation) + 1).into();
 
     let reference = (*tag)["from"]["name"].str();
@@ -72,10 +73,17 @@ pub(super) fn generation(entry: &Json) -> i64 {
     entry["generation"].as_i64().unwrap_or_default()
 }
 
+pub(super) fn tag_of<'a>(stream: &'a Object, name: &str) -> Option<&'a Json> {
+    stream.find_in(["spec", "tags"], "name", name)
+}
+
+pub(super) fn status_of<'a>(stream: &'a Object, tag: &str) -> Option<&'a Json> {
+    stream.find_in(["status", "tags"], "tag", tag)
+}
+
 /// The generation at which a tag was last imported, or failed to be.
-pub(super) fn imported_generation(stream: &Json, tag: &str) -> i64 {
-    let status = stream["status"]["tags"].find("tag", tag);
-    status.map_or(0, |status| generation(&status["items"][0]).max(generation(&status["conditions"][0])))
+pub(super) fn imported_generation(stream: &Object, tag: &str) -> i64 {
+    status_of(stream, tag).map_or(0, |status| generation(&status["items"][0]).max(generation(&status["conditions"][0])))
 }
 
 pub(super) fn registry_of(reference: &str) -> &str {

@@ -54,6 +54,8 @@ pub(super) struct Writes {
     /// After how many changes each cluster was deleted, by UID.
     deleted: BTreeMap<Text, u64>,
     vanished: BTreeSet<Key>,
+    /// The works that have ever carried each guest's label.
+    hosted: BTreeMap<Text, BTreeSet<Key>>,
     changes: u64,
 }
 
@@ -69,6 +71,9 @@ impl Invariant for Writes {
         }
         if *object.kind() == CLUSTER && change.new.is_none() {
             self.vanished.insert(object.key().clone());
+        }
+        if let Some(guest) = object.label(HOSTED_LABEL) {
+            self.hosted.entry(guest.into()).or_default().insert(object.key().clone());
         }
     }
 
@@ -105,7 +110,11 @@ impl Writes {
         self.born.get(object.uid()).copied().unwrap_or_default()
     }
 
-    /// What remains in a namespace, but for latecomers: no read can rule out what is created after it.
+    /// Latecomers do not count as remaining: no read can rule out what is created after it.
+    fn predates_deletion(&self, object: &Object, cluster: &Object) -> bool {
+        self.birth(object) < self.deleted.get(cluster.uid()).copied().unwrap_or_default()
+    }
+
     fn remaining<'a>(
         &self,
         decided: &'a Decided<'_>,
@@ -113,8 +122,7 @@ impl Writes {
         kind: &Kind,
         namespace: &'a str,
     ) -> Vec<&'a Object> {
-        let deleted = self.deleted.get(cluster.uid()).copied().unwrap_or_default();
-        decided.server.list(kind, namespace).filter(|object| self.birth(object) < deleted).collect()
+        decided.server.list(kind, namespace).filter(|object| self.predates_deletion(object, cluster)).collect()
     }
 
     /// Whether no add-on remains in the cluster's namespace, and no work that `counts`.
@@ -124,8 +132,8 @@ impl Writes {
     }
 
     fn remains_on_host(&self, decided: &Decided<'_>, cluster: &Object, counts: impl Fn(&Object) -> bool) -> bool {
-        let works = host_of(cluster).map(|host| self.remaining(decided, cluster, &WORK, host));
-        works.into_iter().flatten().any(|work| is_on_host(work, cluster) && counts(work))
+        let mut works = self.hosted.get(cluster.name()).into_iter().flatten().filter_map(|key| decided.server.get(key));
+        works.any(|work| is_on_host(work, cluster) && self.predates_deletion(work, cluster) && counts(work))
     }
 
     fn cluster_write(&self, decided: &Decided<'_>, before: &Object, after: &Object) -> Verdict {
@@ -147,14 +155,7 @@ impl Writes {
             return Ok(());
         }
         let name = before.name();
-        let copies = |key: Key| {
-            decided
-                .engine
-                .cached_in(&WORK, &key.namespace)
-                .into_iter()
-                .filter(|work| *work.key() == key)
-                .collect::<Vec<_>>()
-        };
+        let copies = |key: Key| decided.engine.copies_of(&key).collect::<Vec<_>>();
         let is_available = |work: &&Object| work.condition_is_true("Available");
         let has_works = match (is_hosted(before), host_of(before).unwrap_or_default()) {
             (true, host) => {

@@ -16,7 +16,7 @@ use super::hold::{Grade, Held, Hold};
 use super::names::*;
 use super::scene::Scene;
 use super::sources::{SUBSCRIBING, slot};
-use super::views::{Claim, Claims, Entry, claims, entries, is_managed, package, set_claim, text_or};
+use super::views::{Claim, Claims, Entry, claims, entries_called, is_managed, package, set_claim, text_or};
 use super::wants::{Want, wants};
 use crate::prelude::*;
 
@@ -48,9 +48,8 @@ fn wants_of<'a>(scene: Scene<'a>, key: &Key, live: Option<&'a Object>) -> Held<W
     let names = [key.name.as_str(), live.map_or(&key.name, |subscription| package(subscription))];
     let mut candidates = BTreeMap::new();
     for name in names {
-        let named = scene.find_ignoring_status(&REGISTRY, SUBSCRIBING, slot(&key.namespace, name))?.flat_map(entries);
-        candidates
-            .extend(named.filter(|entry| [entry.name(), entry.package()].contains(&name)).map(|it| (it.rank(), it)));
+        let registries = scene.find_ignoring_status(&REGISTRY, SUBSCRIBING, slot(&key.namespace, name))?;
+        candidates.extend(registries.flat_map(|registry| entries_called(registry, name)).map(|it| (it.rank(), it)));
     }
     let is_here = |found: Held<Option<&Object>>| match found {
         Ok(found) => Ok(found.map(Object::key) == live.map(Object::key)),

@@ -7,8 +7,8 @@ use crate::controllers::operands::hold::{Grade, Held, Hold};
 use crate::controllers::operands::names::*;
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
-use crate::controllers::operands::sources::{self, CLAIMING, MARK};
-use crate::controllers::operands::views::{claims, is_kept, package};
+use crate::controllers::operands::sources::{self, CLAIMING, INSTALLING, MARK, slot};
+use crate::controllers::operands::views::{claims, is_kept, named_csvs, package};
 use crate::prelude::*;
 
 /// What the message of a request's condition says before the name of a CSV that is being deleted.
@@ -16,22 +16,17 @@ pub(in super::super) const DELETING_CSV: &str = "Deleting csv ";
 /// How far the operator's clock may be ahead of the server's.
 const CLOCK_SLACK: Duration = Duration::minutes(1);
 
-fn named_by(subscription: &Object) -> impl Iterator<Item = &str> {
-    let names = ["installedCSV", "currentCSV"].map(|field| subscription["status"][field].str());
-    names.into_iter().filter(|name| !name.is_empty())
-}
-
 /// The names of a Subscription's CSVs, whether or not they exist.
 pub(in super::super) fn csv_names<'a>(scene: Scene<'a>, subscription: &'a Object) -> Held<BTreeSet<&'a str>> {
     let namespace = subscription.namespace();
     let labelled = scene.covering(&CSV, namespace)?.indexed(MARK, &olm_label(package(subscription), namespace));
     let mut names: BTreeSet<&str> =
-        labelled.filter(|csv| csv.namespace() == namespace).map(Object::name).chain(named_by(subscription)).collect();
+        labelled.filter(|csv| csv.namespace() == namespace).map(Object::name).chain(named_csvs(subscription)).collect();
     // Two packages with long names can have the same label.
-    let all = scene.covering(&SUBSCRIPTION, namespace)?.in_namespace(namespace);
-    for name in all.filter(|other| other.key() != subscription.key()).flat_map(named_by) {
-        names.remove(name);
-    }
+    let subscriptions = scene.covering(&SUBSCRIPTION, namespace)?;
+    names.retain(|name| {
+        subscriptions.indexed(INSTALLING, &slot(namespace, name)).all(|it| it.key() == subscription.key())
+    });
     Ok(names)
 }
 
@@ -77,7 +72,7 @@ pub(in super::super) fn recorded_csvs(request: &Object) -> impl Iterator<Item = 
 }
 
 fn belongs_to(csv: &Object, subscription: &Object) -> bool {
-    named_by(subscription).any(|name| name == csv.name())
+    named_csvs(subscription).any(|name| name == csv.name())
         || csv.label(&olm_label(package(subscription), subscription.namespace())).is_some()
 }
 

@@ -8,7 +8,7 @@ use crate::controllers::operands::names::*;
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::{DESCRIBING, object_slot};
-use crate::controllers::operands::views::{Item, is_kept, is_owned, items, kind_of, member};
+use crate::controllers::operands::views::{Item, is_kept, is_owned, items, items_of, kind_of, member};
 use crate::controllers::operands::wants::{Access, access};
 use crate::prelude::*;
 
@@ -18,7 +18,7 @@ fn recorded(request: &Object, operand: &str) -> BTreeSet<Key> {
 }
 
 fn in_spec<'a>(request: &'a Object, operand: &'a str) -> impl Iterator<Item = &'a Key> {
-    items(request).iter().filter(move |item| item.operand == operand).filter_map(|item| item.instance.as_ref())
+    items_of(request, operand).filter_map(|item| item.instance.as_ref())
 }
 
 fn describes(request: &Object, key: &Key) -> bool {

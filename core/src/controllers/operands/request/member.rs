@@ -10,7 +10,7 @@ use crate::controllers::operands::operator::standing::{Standing, locate, missing
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::service::apply::apply;
-use crate::controllers::operands::views::{self, claims, is_managed, items};
+use crate::controllers::operands::views::{self, claims, is_managed, items_of};
 use crate::controllers::operands::wants::{Access, Want, access};
 use crate::prelude::*;
 
@@ -60,7 +60,7 @@ pub(super) fn survey<'a>(
     report: &mut Report<'a>,
 ) {
     let (mut member, mut has_lost_access, mut has_no_news) = (Member::default(), false, false);
-    for item in items(request).iter().filter(|item| item.operand == operand && !request.is_terminating()) {
+    for item in items_of(request, operand).filter(|_| !request.is_terminating()) {
         let access = access(scene, request, item);
         has_lost_access |= !matches!(access, Ok(Access::Granted(_)));
         let registry = &item.registry;
@@ -191,8 +191,7 @@ fn survey_claim(
     }
     // A claim that lags behind its entry is no conflict yet.
     let is_behind = claims(subscription).get(&want.item.claim).is_some_and(|claim| !want.entry.accepts(&claim.channel));
-    let is_sole_item =
-        items(want.request).iter().all(|it| it.claim != want.item.claim || it.registry == want.item.registry);
+    let is_sole_item = items_of(want.request, operand).all(|it| it.registry == want.item.registry);
     let behind = (is_behind && is_sole_item).then(|| Hold::new(Grade::Passing, key, "the claim is being updated"));
     progress.holds.extend(refusal.or(behind));
     conditions

@@ -1,5 +1,7 @@
 //! The status of a request. The wording of the Go operator's conditions is kept exactly, as tools match on it.
 
+use std::collections::BTreeMap;
+
 use super::member::Report;
 use crate::controllers::operands::hold::{Grade, Hold};
 use crate::controllers::operands::names::REQUEST;
@@ -102,18 +104,25 @@ fn phase(report: &Report<'_>) -> &'static str {
     }
 }
 
-pub(super) fn update(scene: Scene<'_>, request: &Object, report: &Report<'_>) -> Option<Action> {
-    let mut conditions: Vec<Condition> = report.members.iter().flat_map(readiness).collect();
-    for condition in &report.conditions {
-        // Items of one operand may disagree, and then the bad news stands.
-        match conditions.iter_mut().find(|it| it.kind == condition.kind && it.message == condition.message) {
+/// Each once, in the order in which they first come.
+fn conditions(report: &Report<'_>) -> Vec<Condition> {
+    let (mut conditions, mut positions) = (Vec::new(), BTreeMap::new());
+    for condition in report.members.iter().flat_map(readiness).chain(report.conditions.iter().cloned()) {
+        let at = *positions.entry((condition.message.clone(), condition.kind.clone())).or_insert(conditions.len());
+        match conditions.get_mut(at) {
+            // Items of one operand may disagree, and then the bad news stands.
             Some(earlier) if (condition.status == Truth::True) == (condition.kind == "NotFound") => {
-                earlier.clone_from(condition)
+                *earlier = condition
             }
             Some(_) => {}
-            None => conditions.push(condition.clone()),
+            None => conditions.push(condition),
         }
     }
+    conditions
+}
+
+pub(super) fn update(scene: Scene<'_>, request: &Object, report: &Report<'_>) -> Option<Action> {
+    let conditions = conditions(report);
     let phase = match (phase(report), request["status"]["phase"].as_str()) {
         // The registries of a deleted request are no longer looked up.
         (_, Some(last)) if request.is_terminating() => last,
@@ -121,10 +130,7 @@ pub(super) fn update(scene: Scene<'_>, request: &Object, report: &Report<'_>) ->
     };
     let stored = request["status"]["conditions"].items();
     let update = Action::update_status(request, format!("it is {phase}"), |status| {
-        let current =
-            stored.iter().filter(|entry| conditions.iter().any(|condition| condition.identifies(entry, STYLE)));
-        status.set_or_omit("conditions", current.cloned().collect::<Json>());
-        conditions.iter().for_each(|condition| condition.set_in(status, STYLE, scene.now));
+        Condition::set_all_in(&conditions, status, STYLE, scene.now);
         status["phase"] = phase.into();
         status.set_or_omit("members", report.members.clone());
         status.set_or_omit("services", report.services.clone());

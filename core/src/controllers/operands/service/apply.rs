@@ -23,16 +23,15 @@ pub(super) fn example_key(example: &Json, namespace: &str) -> Key {
 
 /// The examples of a CSV that a service configures. Of two with one name, the first counts.
 pub(super) fn operands<'a>(service: Service<'a>, csv: &'a Object) -> Held<Vec<Operand<'a>>> {
-    let kinds = service.json["spec"].fields();
     let mut found: Vec<Operand<'a>> = Vec::new();
-    if kinds.is_empty() {
+    if service.json["spec"].fields().is_empty() {
         return Ok(found);
     }
     let examples =
         examples(csv).as_ref().map_err(|cause| Hold::failed(csv.key(), format!("{}: {cause}", csv.key())))?;
     for example in examples.items().iter().filter(|example| !example["spec"].is_null()) {
         let key = example_key(example, service.config.namespace());
-        if let Some((_, configured)) = kinds.iter().find(|(kind, _)| kind.eq_ignore_ascii_case(key.kind.name()))
+        if let Some(configured) = service.spec_for(&key.kind)
             && !found.iter().any(|earlier| earlier.key == key)
         {
             found.push(Operand { key, example, configured });

@@ -37,10 +37,14 @@ pub(super) fn registry_key(config: &Key) -> Key {
 
 /// The wanted services of a config, in order of their entries' names.
 pub(super) fn used_services<'a>(scene: Scene<'a>, config: &'a Object) -> Held<Vec<Used<'a>>> {
+    used_among(scene, config, |_| true)
+}
+
+fn used_among<'a>(scene: Scene<'a>, config: &'a Object, counts: impl Fn(&Service<'a>) -> bool) -> Held<Vec<Used<'a>>> {
     let registry = scene.get_ignoring_status(&registry_key(config.key()))?;
     let mut used = Vec::new();
     for entry in registry.into_iter().flat_map(entries).filter(|entry| !entry.is_no_op()) {
-        let Some(service) = views::service(config, entry.config_name(), entry.name()) else { continue };
+        let Some(service) = views::service(config, entry.config_name(), entry.name()).filter(&counts) else { continue };
         let mut shared = wants(scene, entry)?.filter(|want| want.item.instance.is_none()).peekable();
         if shared.peek().is_some() {
             let csv = shared.filter(|want| want.is_secured()).find_map(|want| installed(scene, want).transpose());
@@ -89,8 +93,10 @@ pub(super) fn is_an_instance(scene: Scene<'_>, key: &Key) -> bool {
 /// Whether an object that a config once described is still described by any wanted service.
 pub(super) fn is_in_use(scene: Scene<'_>, config: &Key, key: &Key) -> Held<bool> {
     let neighbours = scene.covering(&CONFIG, &config.namespace)?.in_namespace(&config.namespace);
+    let could_describe =
+        |service: &Service<'_>| service.spec_for(&key.kind).is_some() || service.resources().any(|it| it.0 == *key);
     for rival in neighbours.chain(scene.find(&CONFIG, DESCRIBING, object_slot(key))?) {
-        if used_services(scene, rival)?.iter().any(|used| used.keys().contains(key)) {
+        if used_among(scene, rival, could_describe)?.iter().any(|used| used.keys().contains(key)) {
             return Ok(true);
         }
     }
