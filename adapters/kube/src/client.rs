@@ -182,9 +182,8 @@ impl Client {
 
     /// Sends a request, and returns the body of a reply that is not a refusal.
     pub(crate) async fn send(&self, request: Builder, body: Option<&Json>, kind: &Kind) -> Result<Body, ApiError> {
-        let mut request = request
-            .body(Body::from(body.map(Json::to_string).unwrap_or_default().into_bytes()))
-            .map_err(wire::no_reply)?;
+        let mut request =
+            request.body(Body::from(body.map_or_default(Json::to_string).into_bytes())).map_err(wire::no_reply)?;
         request.headers_mut().entry(CONTENT_TYPE).or_insert(http::HeaderValue::from_static("application/json"));
         let (head, body) = self.http.send(request).await.map_err(wire::no_reply)?.into_parts();
         if head.status.is_success() {

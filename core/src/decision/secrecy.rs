@@ -59,7 +59,7 @@ impl<'a> Redactor<'a> {
         let objects: Vec<&Object> = objects.into_iter().collect();
         let secrets = objects.iter().filter(|object| *object.kind() == kinds::SECRET);
         let encoded = secrets.flat_map(|secret| secret["data"].fields()).map(|(_, value)| value.text());
-        let values = encoded.flat_map(|value| [decoded(&value).map(Text::from).unwrap_or_default(), value]);
+        let values = encoded.flat_map(|value| [decoded(&value).map_or_default(Text::from), value]);
         let copies = controllers.iter().flat_map(|controller| controller.secret_copies(&objects));
         Self { controllers, values: values.chain(copies).filter(|value| !value.is_empty()).collect() }
     }

@@ -135,7 +135,7 @@ impl Condition {
         }
         entry["type"] = self.kind.clone().into();
         entry["status"] = self.status.as_str().into();
-        entry.set_or_omit("observedGeneration", self.observed_generation.map(Json::from).unwrap_or_default());
+        entry.set_or_omit("observedGeneration", self.observed_generation.map_or_default(Json::from));
         for (field, value) in [("reason", &self.reason), ("message", &self.message)] {
             if style.omit_empty {
                 entry.set_or_omit(field, value.clone());

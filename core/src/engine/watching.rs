@@ -77,7 +77,7 @@ impl Engine {
         }
         for &index in &watch.declared_by {
             let named = |object: &Option<Object>| {
-                object.as_ref().map(|object| self.setup.controllers[index].subjects(object)).unwrap_or_default()
+                object.as_ref().map_or_default(|object| self.setup.controllers[index].subjects(object))
             };
             let (old, new) = (named(&delta.old), named(&delta.new));
             if old == new {

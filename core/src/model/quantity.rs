@@ -16,7 +16,7 @@ impl Quantity {
     /// Reads a string or a number. `None` if it is no quantity, or is negative or absurdly large.
     pub fn parse(value: &Json) -> Option<Self> {
         let text = if let Json::Number(number) = value { &number.to_string() } else { value.as_str()? };
-        let text = text.strip_prefix('+').unwrap_or(text);
+        let text = text.trim_prefix('+');
         let (number, suffix) =
             text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));

@@ -72,7 +72,7 @@ pub(super) enum Sort {
 impl Story {
     pub(crate) fn of(title: &str, outcome: &Outcome, detail: Detail) -> Self {
         let timeline = outcome.world.timeline();
-        let start = timeline.entries.first().map(|entry| entry.time).unwrap_or_default();
+        let start = timeline.entries.first().map_or_default(|entry| entry.time);
         let problems = match &outcome.problem {
             None => Vec::new(),
             Some(Problem::Unmet(unmet)) => unmet.iter().map(ToString::to_string).collect(),
@@ -156,8 +156,7 @@ impl Changed {
             let shown = |object: &Object| {
                 yaml::write(&redactor.object(object).edited(|json| drop(json["metadata"].remove("resourceVersion"))))
             };
-            let [before, after] =
-                [&change.before, &change.after].map(|side| side.as_ref().map(shown).unwrap_or_default());
+            let [before, after] = [&change.before, &change.after].map(|side| side.as_ref().map_or_default(shown));
             if before == after {
                 " (only secret values differ)".into()
             } else {

@@ -57,11 +57,20 @@ impl Arguments {
     }
 }
 
+/// More than the caches of a usual processor hold.
+const BALLAST_BYTES: usize = 128 << 20;
+
 /// The median time of several tries, in milliseconds. `prepare` is not timed.
+///
+/// Each try starts with cold caches. Otherwise a small input would stay in them from one try to the next, and a large
+/// one would not.
 fn median_ms<Input, Output>(prepare: impl Fn() -> Input, work: impl Fn(Input) -> Output) -> f64 {
     let (began, mut times) = (Instant::now(), Vec::new());
+    let mut ballast = vec![0_u8; BALLAST_BYTES];
     while times.is_empty() || (times.len() < 15 && began.elapsed().as_secs() < 2) {
-        let (input, started) = (prepare(), Instant::now());
+        let input = prepare();
+        std::hint::black_box(&mut ballast).iter_mut().for_each(|byte| *byte += 1);
+        let started = Instant::now();
         let output = work(input);
         times.push(started.elapsed().as_secs_f64() * 1e3);
         std::hint::black_box(output);

@@ -51,7 +51,7 @@ impl Cluster for Admitted {
             // The simulator draws the values, so that both runs end with the same.
             let mut model = ApiServer::default();
             model.restore(&Object::named(kinds::NAMESPACE.cluster_key(secret.namespace()), Json::Null));
-            let data = model.execute(call, self.now)?.object().map(|filled| filled["data"].clone()).unwrap_or_default();
+            let data = model.execute(call, self.now)?.object().map_or_default(|filled| filled["data"].clone());
             return self.call(&Call::Create(secret.edited(|json| json["data"] = data)));
         }
         let Some(rules) = self.kinds.rules(call.kind()).ok().filter(|rules| rules.custom).cloned() else {

@@ -101,5 +101,5 @@ fn a_decision_that_panics_holds_up_no_other_and_is_tried_again() {
     );
     assert_eq!(rig.sent().len(), 2);
     rig.now = rig.engine.poll_deadline().unwrap();
-    assert!(matches!(rig.outputs()[..], [Output::Panicked(_)]));
+    std::assert_matches!(rig.outputs()[..], [Output::Panicked(_)]);
 }

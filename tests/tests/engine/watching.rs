@@ -65,7 +65,7 @@ fn a_failed_watch_is_not_an_empty_one_and_is_retried_with_growing_delays() {
         );
         let due = rig.engine.poll_deadline().unwrap();
         delays.push((due - std::mem::replace(&mut rig.now, due)).num_milliseconds());
-        assert!(matches!(rig.outputs()[..], [Output::StartWatch(..)]));
+        std::assert_matches!(rig.outputs()[..], [Output::StartWatch(..)]);
     }
     assert_eq!(delays, [200, 400, 800, 1600, 3200, 6400, 12_800, 20_000, 20_000]);
 }
@@ -83,6 +83,6 @@ fn a_source_is_watched_while_a_decision_reads_it_and_a_minute_longer() {
     rig.engine.handle_watch_event(rig.things, WatchEvent::Deleted(thing("a", 2)));
     rig.outputs();
     rig.now += Duration::minutes(1);
-    assert!(matches!(rig.outputs()[..], [Output::StopWatch(stopped)] if stopped == pods));
+    std::assert_matches!(rig.outputs()[..], [Output::StopWatch(stopped)] if stopped == pods);
     assert_eq!((rig.engine.rehearse(rig.now).count(), rig.engine.poll_deadline()), (0, None));
 }

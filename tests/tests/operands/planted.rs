@@ -11,7 +11,7 @@ fn broken_promise(scenario: &str, bug: Bug) -> (String, usize) {
 }
 
 fn all<'a>(observed: &'a Observed<'_>, kind: Kind) -> Vec<&'a Object> {
-    observed.read(&Source::all(kind)).map(|objects| objects.all().collect()).unwrap_or_default()
+    observed.read(&Source::all(kind)).map_or_default(|objects| objects.all().collect())
 }
 
 #[test]

@@ -105,8 +105,7 @@ fn a_registry_that_answers_in_time_means_managed() {
 fn the_mark_outlasts_removal_and_restarts_and_is_cleared_for_good_by_another_state() {
     let start = ["- wait: 6m", REMOVED, UPGRADE];
     let outcome = run("broken: [registry.redhat.io]", &start);
-    let reasons =
-        history(&outcome, "ClusterOperator", |reported| reported.condition("Available").map(told).unwrap_or_default());
+    let reasons = history(&outcome, "ClusterOperator", |reported| reported.condition("Available").map_or_default(told));
     assert_eq!(reasons, ["", MARKED]);
     let (unmanaged, removed) = (set("{managementState: Unmanaged}"), set("{managementState: Removed}"));
     let outcome = run("broken: [registry.redhat.io]", &[&start[..], &[&unmanaged, &removed]].concat());

@@ -3,7 +3,7 @@ use evenkeel_tests::play;
 use super::*;
 
 fn samples_exist(outcome: &Outcome) -> Vec<String> {
-    history(outcome, "Config", |config| config.condition("SamplesExist").map(told).unwrap_or_default())
+    history(outcome, "Config", |config| config.condition("SamplesExist").map_or_default(told))
 }
 
 #[test]

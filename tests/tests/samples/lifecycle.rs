@@ -162,11 +162,8 @@ fn a_config_deleted_three_times_comes_back_with_new_samples() {
     let outcome = run("", &[&set("{managementState: Unmanaged}"), delete, delete, delete, ALL_THERE, HEALTHY]);
     assert_eq!(outcome.world.timeline().lives()[object(&outcome, "Template openshift/ruby-hello").key()].created, 4);
     assert!(
-        history(&outcome, "ClusterOperator", |reported| reported
-            .condition("Progressing")
-            .map(told)
-            .unwrap_or_default())
-        .contains(&"True DeletionInProgress: ".into())
+        history(&outcome, "ClusterOperator", |reported| reported.condition("Progressing").map_or_default(told))
+            .contains(&"True DeletionInProgress: ".into())
     );
 }
 

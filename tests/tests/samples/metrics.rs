@@ -3,7 +3,7 @@ use super::*;
 /// The series that are not 0, like `degraded_info 1`.
 fn raised(outcome: &Outcome) -> Vec<String> {
     let line = |metric: Metric| {
-        let label = metric.label.map(|(_, value)| format!("{{{value}}}")).unwrap_or_default();
+        let label = metric.label.map_or_default(|(_, value)| format!("{{{value}}}"));
         format!("{}{label} {}", metric.name.trim_start_matches("openshift_samples_"), metric.value)
     };
     outcome.world.engine().unwrap().metrics().into_iter().filter(|metric| metric.value > 0).map(line).collect()

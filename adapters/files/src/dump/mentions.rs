@@ -19,11 +19,7 @@ impl Mentions {
         let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
         let kinds = values_of("kind", bytes);
         Self {
-            kinds: kinds
-                .iter()
-                .flat_map(|kind| [*kind, kind.strip_suffix("List").unwrap_or(kind)])
-                .map(Text::from)
-                .collect(),
+            kinds: kinds.iter().flat_map(|kind| [*kind, kind.trim_suffix("List")]).map(Text::from).collect(),
             namespaces: values_of("namespace", bytes).into_iter().map(Text::from).collect(),
             snapshot: kinds.contains("List") && memmem::find(bytes, b"evenkeel-snapshot/").is_some(),
         }

@@ -127,7 +127,7 @@ impl ApiServer {
     pub fn list<'a>(&'a self, kind: &Kind, namespace: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
         let namespace = Text::from(namespace);
         let from = (namespace.clone(), Text::default());
-        let objects = self.tables.get(kind).map(|table| table.objects.range(from..)).unwrap_or_default();
+        let objects = self.tables.get(kind).map_or_default(|table| table.objects.range(from..));
         objects
             .map(|(_, object)| object)
             .take_while(move |object| namespace.is_empty() || object.namespace() == namespace)

@@ -44,7 +44,7 @@ pub type Verdict = Result<(), Violation>;
 
 /// Passes if `holds`.
 pub fn require(holds: bool, rule: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(Violation::new(rule, "")) }
+    holds.ok_or_else(|| Violation::new(rule, ""))
 }
 
 /// A promise that a controller makes. Write it without the controller's code, or it will share its mistakes.

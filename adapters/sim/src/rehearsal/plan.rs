@@ -113,10 +113,9 @@ impl Rehearsal<'_> {
         let other = Play::in_world(self.world(0, true), scenario, &Choices::default(), Rigour::Open).finish();
         let patches = |outcome: &Outcome| -> BTreeMap<Key, Option<Json>> {
             let side = |object: &Option<Object>| {
-                object
-                    .as_ref()
-                    .map(|object| object.edited(|json| drop(json["metadata"].remove("resourceVersion"))).json().clone())
-                    .unwrap_or_default()
+                object.as_ref().map_or_default(|object| {
+                    object.edited(|json| drop(json["metadata"].remove("resourceVersion"))).json().clone()
+                })
             };
             let changes = outcome.world.timeline().net_changes().into_iter();
             changes.map(|change| (change.key.clone(), side(&change.before).patch_to(&side(&change.after)))).collect()

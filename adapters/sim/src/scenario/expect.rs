@@ -79,7 +79,7 @@ fn mismatch<'a>(expected: &'a Json, actual: &'a Json) -> Option<(String, &'a Jso
         Json::Null | Json::Array(_) => actual.is_empty(),
         // An unquoted True is a boolean to YAML, and nobody means one in a condition or a label.
         Json::Bool(truth) => expected == actual || actual.str().eq_ignore_ascii_case(&truth.to_string()),
-        Json::String(text) => match text.strip_prefix('*').and_then(|text| text.strip_suffix('*')) {
+        Json::String(text) => match text.strip_circumfix('*', '*') {
             Some(part) => actual.as_str().is_some_and(|actual| actual.contains(part)),
             None => text == actual.str() && (actual.is_null() || actual.as_str().is_some()),
         },

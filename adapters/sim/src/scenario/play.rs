@@ -240,7 +240,7 @@ impl<'a> Play<'a> {
             (Stage::Silence(before), _) if changes != before => {
                 self.fail(Problem::Violation(Violation::new(
                     "a settled cluster gets no write",
-                    last_changed.map(|key| key.to_string()).unwrap_or_default(),
+                    last_changed.map_or_default(|key| key.to_string()),
                 )));
             }
             _ if self.rigour == Rigour::Open => self.stage = Stage::Done,

@@ -59,7 +59,7 @@ fn available(config: &Object, release: &str) -> Condition {
         let version = config["status"]["version"].as_str().filter(|version| !version.is_empty()).unwrap_or(release);
         return Condition::new("Available", true).because("", format!("Samples installation successful at {version}"));
     }
-    let message = config.condition(SAMPLES_EXIST).map(|condition| condition["message"].text()).unwrap_or_default();
+    let message = config.condition(SAMPLES_EXIST).map_or_default(|condition| condition["message"].text());
     Condition::new("Available", false).because("SampleUpsertsPending", message)
 }
 

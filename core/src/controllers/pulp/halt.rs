@@ -62,5 +62,5 @@ impl Halt {
 
 /// Refuses the spec unless `holds`.
 pub(crate) fn require(holds: bool, field: &str, cause: &str) -> Step<()> {
-    if holds { Ok(()) } else { Err(Halt::invalid(field, cause)) }
+    holds.ok_or_else(|| Halt::invalid(field, cause))
 }

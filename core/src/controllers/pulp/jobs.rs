@@ -89,7 +89,7 @@ impl<'a> Duty<'a> {
     fn of_secrets(site: &Site<'a>, task: Task, record: &str, secrets: &[&Object], mirrored: Json) -> Step<Self> {
         let settings = site.find(&site.key(kinds::SECRET, site.named("server")))?;
         // Whoever can read only the Job does not know this UID, and so cannot test guesses at a password.
-        let salt = settings.map(Object::uid).unwrap_or_default();
+        let salt = settings.map_or_default(Object::uid);
         let contents: Json = secrets.iter().map(|secret| secret["data"].clone()).collect();
         let input = digest(&fields! {"salt": salt, "contents": contents, "names": mirrored});
         let is_recorded = settings.is_some_and(|settings| match settings.annotation(record) {

@@ -62,7 +62,7 @@ impl<T: Literal + ?Sized> Literal for &T {
 
 impl<T: Literal> Literal for Option<T> {
     fn json(&self) -> Json {
-        self.as_ref().map(T::json).unwrap_or_default()
+        self.as_ref().map_or_default(T::json)
     }
 }
 

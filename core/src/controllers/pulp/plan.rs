@@ -67,7 +67,7 @@ impl<'a> Plan<'a> {
             return true;
         };
         let (key, area) = (write.key(), area.into());
-        let reason = area.map(|area| work_on(area, key, write.before().is_some())).unwrap_or_default();
+        let reason = area.map_or_default(|area| work_on(area, key, write.before().is_some()));
         match self.site.observed.failure(key).filter(|failure| failure.is_standing() && !failure.error.is_stale()) {
             Some(Failure { error, .. }) => {
                 // A refusal may quote what was sent.

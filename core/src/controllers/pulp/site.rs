@@ -264,7 +264,7 @@ impl<'a> Input<'a> {
     /// Checks that a key is there, whatever it holds.
     pub(crate) fn has(self, key: &str) -> Step<()> {
         let is_there = ["data", "binaryData"].iter().any(|part| self.object[*part].get(key).is_some());
-        if is_there { Ok(()) } else { Err(self.lacks(key)) }
+        is_there.ok_or_else(|| self.lacks(key))
     }
 
     pub(crate) fn lacks(self, key: &str) -> Halt {

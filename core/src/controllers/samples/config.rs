@@ -198,7 +198,7 @@ impl Report {
     }
 
     fn unfinished(condition: Option<Condition>, waits: Vec<Action>) -> Self {
-        let reason = condition.as_ref().map(|condition| condition.message.clone()).unwrap_or_default();
+        let reason = condition.as_ref().map_or_default(|condition| condition.message.clone());
         Self { reason, conditions: condition.into_iter().collect(), waits, ..Self::default() }
     }
 

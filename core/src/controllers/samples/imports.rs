@@ -14,7 +14,7 @@ pub(super) fn decide(observed: &Observed<'_>, name: &str, now: Time) -> Decision
     let key = IMAGE_STREAM.key(SAMPLES_NAMESPACE, name);
     let stream = observed.read(&samples_of(IMAGE_STREAM))?.get(SAMPLES_NAMESPACE, name);
     let record = observed.read(&own_config_maps())?.get(OPERATOR_NAMESPACE, name);
-    let failures = stream.map(failing_tags).unwrap_or_default();
+    let failures = stream.map_or_default(failing_tags);
     if failures.is_empty() && record.is_none() {
         return Ok(Vec::new());
     }

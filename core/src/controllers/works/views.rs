@@ -72,7 +72,7 @@ fn manifests(data: &Json, key: &str) -> Manifests {
 /// Reads versions such as `v1.16.2+k3s1`. One that cannot be read is not above.
 fn is_above_1_16(version: &str) -> bool {
     let version = version.trim_start();
-    let digits = version.strip_prefix('v').unwrap_or(version).split(|c: char| !c.is_ascii_digit() && c != '.').next();
+    let digits = version.trim_prefix('v').split(|c: char| !c.is_ascii_digit() && c != '.').next();
     let parts: Vec<u64> = digits.unwrap_or_default().split('.').map_while(|part| part.parse().ok()).collect();
     matches!(parts[..], [major, minor, ref rest @ ..] if (major, minor, rest.iter().any(|part| *part > 0)) > (1, 16, false))
 }

@@ -16,7 +16,7 @@ fn number(word: &str) -> Option<Json> {
         return None;
     }
     let word = word.replace('_', "");
-    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(&word).to_ascii_lowercase();
+    let unsigned = word.trim_prefix(['+', '-']).to_ascii_lowercase();
     let prefixes = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8), ("", 10)];
     let (digits, radix) = prefixes.iter().find_map(|(prefix, radix)| Some((unsigned.strip_prefix(prefix)?, *radix)))?;
     match u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')) {

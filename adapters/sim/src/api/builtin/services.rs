@@ -10,8 +10,7 @@ const NODE_PORTS: std::ops::RangeInclusive<i64> = 30_000..=32_767;
 
 pub(super) fn admit_service(admission: &Admission<'_>, service: &mut Json) -> Result<(), ApiError> {
     fill(&mut service["status"], "loadBalancer", Json::object());
-    let (old, uid) =
-        (admission.old.map(|old| old["spec"].clone()).unwrap_or_default(), service["metadata"]["uid"].text());
+    let (old, uid) = (admission.old.map_or_default(|old| old["spec"].clone()), service["metadata"]["uid"].text());
     let address = old.get("clusterIP").cloned().unwrap_or_else(|| address_for(&service["metadata"]));
     let spec = &mut service["spec"];
     fill(spec, "type", "ClusterIP");

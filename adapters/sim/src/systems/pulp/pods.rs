@@ -48,7 +48,7 @@ pub(super) fn hash(value: &Json) -> String {
 }
 
 pub(super) fn decoded(value: &Json) -> String {
-    String::from_utf8_lossy(&BASE64_STANDARD.decode(value.str()).unwrap_or_default()).into()
+    String::from_utf8_lossy_owned(BASE64_STANDARD.decode(value.str()).unwrap_or_default())
 }
 
 /// The workload or Job that a change is about, if it is a Pulp's and of one of these kinds. Notes its pods.

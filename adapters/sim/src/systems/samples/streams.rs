@@ -53,7 +53,7 @@ fn admit_tag(admission: &Admission<'_>, tag: &mut Json) -> Result<(), ApiError> 
             .any(|stored| repository(stored["from"]["name"].str()) == repository(reference))
     };
     let policy = admission.server.get(&image_policy_key());
-    let allowed = policy.map(|policy| policy["spec"]["allowedRegistriesForImport"].items()).unwrap_or_default();
+    let allowed = policy.map_or_default(|policy| policy["spec"]["allowedRegistriesForImport"].items());
     let host = registry_of(reference);
     let is_allowed = |entry: &Json| match entry["domainName"].str().strip_prefix('*') {
         Some(suffix) => host.ends_with(suffix),

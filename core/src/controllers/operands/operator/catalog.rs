@@ -90,7 +90,7 @@ fn best<'m>(scene: Scene<'_>, entry: Entry<'_>, catalogs: &[(&'m str, &'m str)])
         let is_own = own == Some(catalog);
         ranked.push((catalog.0 != entry.namespace(), Reverse(priority(scene, catalog)?), !is_own, catalog));
     }
-    Ok(ranked.into_iter().min().map(|(.., catalog)| catalog).unwrap_or_default())
+    Ok(ranked.into_iter().min().map_or_default(|(.., catalog)| catalog))
 }
 
 fn priority(scene: Scene<'_>, (namespace, name): (&str, &str)) -> Held<i64> {

@@ -118,7 +118,7 @@ pub(super) fn postgres_variables(site: &Site<'_>) -> Vec<Json> {
 
 pub(super) fn signing_variables(fingerprint: Option<&str>) -> Vec<Json> {
     let both = |fingerprint| vec![variable(FINGERPRINT_VARIABLE, fingerprint), variable("HOME", "/var/lib/pulp")];
-    fingerprint.map(both).unwrap_or_default()
+    fingerprint.map_or_default(both)
 }
 
 /// A container's `command` and `args` for one of our scripts.

@@ -25,7 +25,7 @@ impl Invariant for Data {
             }
             ("Job", "migration", Some(job)) if job.condition_is_true("Complete") => {
                 self.encrypted
-                    .insert(installation(job), job.owners().first().map(|pulp| pulp["uid"].text()).unwrap_or_default());
+                    .insert(installation(job), job.owners().first().map_or_default(|pulp| pulp["uid"].text()));
             }
             ("PersistentVolumeClaim", "database", None) => drop(self.databases.remove(&installation(object))),
             _ => {}

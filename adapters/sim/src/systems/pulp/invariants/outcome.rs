@@ -102,7 +102,7 @@ fn has_current_files(pulp: &Object, server: &ApiServer) -> bool {
             return true;
         };
         let mut current =
-            pods::files(pod, |key| server.get(key).cloned()).map(|files| pods::receipt(&files)).unwrap_or_default();
+            pods::files(pod, |key| server.get(key).cloned()).map_or_default(|files| pods::receipt(&files));
         [&mut started, &mut current].into_iter().for_each(|files| drop(files.remove("admin-password")));
         started == current
     })
