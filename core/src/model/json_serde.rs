@@ -103,6 +103,14 @@ impl<'de> Visitor<'de> for AnyValue {
         Ok(value.into())
     }
 
+    fn visit_i128<E: serde::de::Error>(self, value: i128) -> Result<Json, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_u128<E: serde::de::Error>(self, value: u128) -> Result<Json, E> {
+        self.visit_f64(value as f64)
+    }
+
     fn visit_f64<E>(self, value: f64) -> Result<Json, E> {
         Ok(Json::float(value).unwrap_or_default())
     }

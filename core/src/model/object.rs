@@ -94,7 +94,8 @@ impl Object {
         self.derived(|object| object.decode::<T>()).as_ref()
     }
 
-    /// A value worked out from the object, once for each type `T`. `derive` must not ask this object for another.
+    /// A value worked out from the object, once for each type `T`. `derive` must not ask this object for another,
+    /// as [`view`](Self::view) and [`find_in`](Self::find_in) do.
     pub fn derived<T: Send + Sync + 'static>(&self, derive: impl Fn(&Object) -> T) -> &T {
         self.derived_where(|_| true, derive)
     }

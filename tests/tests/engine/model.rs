@@ -110,6 +110,13 @@ fn yaml_past_the_limits_is_refused_with_its_line() {
 }
 
 #[test]
+fn an_integer_beyond_64_bits_is_a_float_in_scenarios_and_dumps_alike() {
+    let (text, meaning) = ("[100000000000000000000, -100000000000000000000]", json!([1e20, -1e20]));
+    assert_eq!(yaml::documents(text), Ok(vec![meaning.clone()]));
+    assert_eq!(yaml::parse(text), Ok(meaning));
+}
+
+#[test]
 fn any_number_of_comments_may_come_before_a_value() {
     let text = format!("items:\n{}- a\n", "# - taken out\n".repeat(2000));
     assert_eq!(yaml::documents(&text), Ok(vec![json!({"items": ["a"]})]));

@@ -154,3 +154,12 @@ fn one_request_retries_every_tag_that_failing_aliases_lead_to() {
     scenario.facts.content = content([stream("s", tags)]);
     insta::assert_snapshot!(decisions(&play(&scenario)));
 }
+
+#[test]
+fn a_tag_that_comes_twice_in_the_content_or_in_the_status_is_imported_once() {
+    let tag = |image: &str| json!({"name": "t", "from": {"kind": "DockerImage", "name": image}});
+    let mut scenario = samples("", &["- patch: {ImageStream openshift/s: {status: {tags: [{tag: t}, {tag: t}]}}}"]);
+    scenario.facts.content = content([stream("s", json!([tag("a.io/x/y:1"), tag("a.io/x/y:2")]))]);
+    let imported = object(&play(&scenario), "ImageStream openshift/s")["status"]["tags"][0]["items"].clone();
+    assert_eq!((imported.items().len(), imported[0]["dockerImageReference"].str()), (1, "a.io/x/y:2"));
+}

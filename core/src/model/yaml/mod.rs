@@ -26,6 +26,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, YamlError> {
     let options = serde_saphyr::options! {
         legacy_octal_numbers: true,
         coerce_quoted_scalars: true,
+        reject_tagged_field_names: false,
         with_snippet: false,
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,

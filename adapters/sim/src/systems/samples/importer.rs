@@ -65,7 +65,7 @@ pub(super) fn import_call(stage: &mut Stage<'_>, request: &Object) -> Result<(),
             return stage.cluster.execute(&Call::Create(stream), "an import named it").map(drop);
         }
     };
-    let requests: BTreeMap<&str, &Json> = images.iter().map(|image| (image["to"]["name"].str(), image)).collect();
+    let requests: BTreeMap<&str, &Json> = images.iter().rev().map(|image| (image["to"]["name"].str(), image)).collect();
     let request_for = |tag: &Json| requests.get(tag["name"].str()).copied();
     let tags: Vec<&Json> = stream["spec"]["tags"].items().iter().filter(|tag| request_for(tag).is_some()).collect();
     let Some(imported) = import(stage, &stream, &tags) else { return Ok(()) };
@@ -84,7 +84,8 @@ pub(super) fn import_call(stage: &mut Stage<'_>, request: &Object) -> Result<(),
 fn import(stage: &mut Stage<'_>, stream: &Object, tags: &[&Json]) -> Option<Object> {
     let (next, now) = (stream.generation() + 1, timestamp(stage.now));
     let (mut statuses, mut failures) = (stream["status"]["tags"].items().to_vec(), 0);
-    let mut positions: BTreeMap<Text, usize> = statuses.iter().map(|it| it["tag"].text()).zip(0..).collect();
+    let mut positions: BTreeMap<Text, usize> =
+        statuses.iter().enumerate().rev().map(|(at, it)| (it["tag"].text(), at)).collect();
     for tag in tags {
         let (name, reference) = (tag["name"].str(), &tag["from"]["name"]);
         let at = *positions.entry(name.into()).or_insert_with(|| {

@@ -72,9 +72,10 @@ fn is_current(live: &Object, file: &Object, config: &Object, facts: &Facts) -> b
             actual.starts_with(registry) && actual.rsplit('/').next() == shipped.rsplit('/').next()
         })
     };
-    is_labelled(live)
-        && live.annotation(VERSION_ANNOTATION) == Some(&facts.release)
-        && file["spec"]["tags"].items().iter().all(points_right)
+    // Of two tags with one name, the server keeps the last.
+    let mut seen = BTreeSet::new();
+    let mut tags = file["spec"]["tags"].items().iter().rev().filter(|tag| seen.insert(tag["name"].str()));
+    is_labelled(live) && live.annotation(VERSION_ANNOTATION) == Some(&facts.release) && tags.all(points_right)
 }
 
 /// What may be written, given what the decision had observed.
