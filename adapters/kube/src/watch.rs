@@ -17,6 +17,8 @@ use crate::{Client, wire};
 const STREAM_LIFE: Duration = Duration::from_secs(300);
 /// A stream that ends sooner than this with nothing said was refused in all but name.
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
+/// How long a server may put a watch off before that counts as a failure. Until then the watch only lags.
+const LONGEST_DEFERRAL: Duration = Duration::from_secs(3);
 
 /// What a watch reports.
 #[derive(Debug)]
@@ -36,7 +38,7 @@ impl Client {
             report(Update::Listed(listing));
             let (mut version, since) = (listed, Instant::now());
             let lost = loop {
-                if let Err(error) = self.follow(source, &mut version, &report).await {
+                if let Err(error) = self.follow_when_ready(source, &mut version, &report).await {
                     break error;
                 }
             };
@@ -44,6 +46,25 @@ impl Client {
                 self.learn_from(&lost, &source.kind);
                 return Err(lost);
             }
+        }
+    }
+
+    /// The server answers 429 while it fills its own cache of a kind: for a new CRD, and after it restarts.
+    async fn follow_when_ready(
+        &self,
+        source: &Source,
+        version: &mut u128,
+        report: &impl Fn(Update),
+    ) -> Result<(), ApiError> {
+        let mut waited = Duration::ZERO;
+        loop {
+            let Err(error) = self.follow(source, version, report).await else { return Ok(()) };
+            let pause = error.retry_after.and_then(|it| it.to_std().ok()).unwrap_or_default().max(SHORTEST_LIFE);
+            waited += pause;
+            if error.code != 429 || waited > LONGEST_DEFERRAL {
+                return Err(error);
+            }
+            tokio::time::sleep(pause).await;
         }
     }
 

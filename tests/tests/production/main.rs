@@ -5,6 +5,7 @@ mod installing;
 mod observing;
 mod rehearsing;
 mod soak;
+mod watching;
 
 use evenkeel_core::prelude::*;
 use evenkeel_tests::{ControlPlane, Process, Workload, eventually};
