@@ -73,7 +73,8 @@ fn write_content(root: &Path, major: usize, size: usize) {
                 "referencePolicy": {"type": "Local"},
             })
         };
-        let parameter = |at| json!({"name": format!("P{at}"), "description": prose(name.clone()), "value": major});
+        let parameter =
+            |at| json!({"name": format!("P{at}"), "description": prose(name.clone()), "value": major.to_string()});
         let variable = |at| json!({"name": format!("P{at}"), "valueFrom": {"secretKeyRef": {"name": name, "key": at}}});
         let pod = json!({"kind": "Pod", "spec": {"containers": [{"env": (0..12).map(variable).collect::<Json>()}]}});
         let (folder, mut sample) = match number % 2 {
