@@ -11,6 +11,7 @@ mod usage;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 pub use company::Actors;
@@ -51,7 +52,12 @@ struct Ports {
 
 /// A loopback port that nothing listens on.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr()).expect("a free port").port()
+    // The system would offer a port again before its taker has bound it, so these come in turn from below its range.
+    const PORTS: std::ops::Range<u32> = 20_000..32_000;
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let start = std::process::id() % 120 * 100;
+    let next = |_| (PORTS.start + (start + TRIED.fetch_add(1, Ordering::Relaxed)) % (PORTS.end - PORTS.start)) as u16;
+    PORTS.map(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).expect("a free port")
 }
 
 /// Tries until `attempt` succeeds, and fails with its last error if that takes two minutes.
