@@ -130,7 +130,7 @@ fn resolve<'a>(stream: &'a Object, start: &str) -> Option<&'a Json> {
     let mut name = start;
     // A longer chain is a cycle.
     for _ in stream["spec"]["tags"].items() {
-        let tag = stream.find_in(["spec", "tags"], "name", name)?;
+        let tag = super::tags::entry(stream, name)?;
         let target = tag["from"]["name"].str();
         name = match (tag["from"]["kind"].str(), target.split_once(':').unwrap_or((stream.name(), target))) {
             ("DockerImage", _) => return Some(tag),

@@ -42,6 +42,11 @@ impl Tag {
     }
 }
 
+/// A stream's whole entry for one tag.
+pub(super) fn entry<'a>(stream: &'a Object, name: &str) -> Option<&'a Json> {
+    Some(&stream["spec"]["tags"][Tags::of(stream).get(name)?.position])
+}
+
 /// The tags that a shipped stream should have, in the order of its file.
 pub(super) fn relocated(stream: &Object, registry: &str) -> Json {
     let tags = Tags::of(stream);
