@@ -22,7 +22,19 @@ impl Engine {
         Event { controller: self.setup.controllers[subject.controller].name(), subject: subject.key.clone(), now }
     }
 
-    pub(super) fn decide_about(&mut self, id: SubjectId, now: Time) {
+    pub(super) fn take_turn(&mut self, id: SubjectId, now: Time) {
+        // One that has begun to write since it was queued is woken again by the last reply.
+        let Some(subject) = self.subjects.get_mut(id).filter(|subject| subject.writing == 0) else { return };
+        let rest = subject.rests_until(now);
+        subject.is_put_off = rest.is_some();
+        if subject.is_put_off {
+            return self.timers.set(Timer::Decide(id), rest);
+        }
+        subject.decided_at = now;
+        self.decide_about(id, now);
+    }
+
+    fn decide_about(&mut self, id: SubjectId, now: Time) {
         let Some(subject) = self.subjects.get(id) else { return };
         let (event, observed) = (self.event(subject, now), self.observed(&subject.notes));
         // A decision changes nothing but its list of reads, so a panic leaves nothing half done.

@@ -35,6 +35,7 @@ impl Engine {
         let mut failures = self.subjects.all().flat_map(|subject| &subject.held_back).chain(watch_failures);
         self.queue_depth() + self.in_flight() > 0
             || self.notices.due().is_some()
+            || self.subjects.all().any(|subject| subject.is_put_off)
             || failures.any(|failure| !failure.persists_since(since))
     }
 

@@ -113,7 +113,7 @@ impl Engine {
                 continue;
             }
             match self.subjects.next_turn() {
-                Some(Turn::Decide(subject)) => self.decide_about(subject, now),
+                Some(Turn::Decide(subject)) => self.take_turn(subject, now),
                 Some(Turn::Ask(question)) => self.send_question(question, now),
                 None => return self.send_notice(now),
             }

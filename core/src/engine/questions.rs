@@ -1,13 +1,14 @@
 //! The questions in the queue, and how subjects come to share one request.
 //!
-//! Equal questions always do. Lists that differ only in their namespace become one list of all namespaces when the
-//! cache says that its reply will be small, which keeps the cost linear whether one subject asks or thousands.
+//! Equal questions always do. Lists that differ only in their namespace, or in a label's value, become one wider list
+//! when the cache says that this is cheaper, which keeps the cost linear whether one subject asks or thousands.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::{Engine, Flight, Outgoing, Output, Request, SubjectId};
 use crate::decision::{Ask, Question};
-use crate::model::{ApiError, Listing, Object, Reply, Source, Text, Time};
+use crate::model::{ApiError, LabelRule, Listing, Object, Reply, Source, Text, Time};
 
 /// A request costs the server about as much as listing this many objects.
 const OBJECTS_PER_REQUEST: usize = 10;
@@ -25,8 +26,53 @@ pub(super) type Questions = BTreeMap<Question, BTreeMap<Question, Askers>>;
 
 fn widest(question: &Question) -> Question {
     match question {
-        Question::List(source) => Question::List(Source { namespace: Text::default(), ..source.clone() }),
+        Question::List(source) => {
+            Question::List(Source { namespace: Text::default(), labels: of_any_value(&source.labels), ..source.clone() })
+        }
         other => other.clone(),
+    }
+}
+
+fn of_any_value(rules: &[LabelRule]) -> Vec<LabelRule> {
+    let loosen = |rule: &LabelRule| match rule {
+        LabelRule::Equals(label, _) => LabelRule::Present(label.clone()),
+        other => other.clone(),
+    };
+    rules.iter().map(loosen).collect()
+}
+
+/// The reply to a wide list, sorted so that each asker's part is found without reading the rest.
+#[derive(Default)]
+struct Shelves<'a> {
+    all: &'a [Object],
+    by_namespace: BTreeMap<&'a str, Vec<Object>>,
+    by_label: BTreeMap<(&'a str, &'a str), Vec<Object>>,
+}
+
+impl<'a> Shelves<'a> {
+    fn new(all: &'a [Object], rules: &'a [LabelRule]) -> Self {
+        let mut shelves = Self { all, ..Self::default() };
+        for object in all {
+            shelves.by_namespace.entry(object.namespace()).or_default().push(object.clone());
+            for rule in rules {
+                if let LabelRule::Present(label) = rule {
+                    let value = object.label(label).unwrap_or_default();
+                    shelves.by_label.entry((label, value)).or_default().push(object.clone());
+                }
+            }
+        }
+        shelves
+    }
+
+    fn part(&self, source: &Source) -> Vec<Object> {
+        let labelled = source.labels.iter().filter_map(|rule| match rule {
+            LabelRule::Equals(label, value) => Some(self.by_label.get(&(label, value))),
+            _ => None,
+        });
+        let within = (!source.namespace.is_empty()).then(|| self.by_namespace.get(source.namespace.as_str()));
+        let shelves = labelled.chain(within).map(|shelf| shelf.map_or_default(Vec::as_slice));
+        let shortest = shelves.min_by_key(|shelf| shelf.len()).unwrap_or(self.all);
+        shortest.iter().filter(|object| source.selects(object)).cloned().collect()
     }
 }
 
@@ -44,7 +90,7 @@ impl Engine {
     pub(super) fn send_question(&mut self, wide: Question, now: Time) {
         let Some(mut alike) = self.questions.remove(&wide) else { return };
         let Some((mut question, Askers { controller, reason, mut asks })) = alike.pop_first() else { return };
-        if !alike.is_empty() && self.is_cheaper_than(&wide, 1 + alike.len()) {
+        if !alike.is_empty() && self.is_cheaper_than(&wide, &question, 1 + alike.len()) {
             asks.extend(alike.into_values().flat_map(|askers| askers.asks));
             question = wide;
         } else if !alike.is_empty() {
@@ -55,17 +101,21 @@ impl Engine {
         self.outputs.push_back(Output::Send(Outgoing { id, request: Request::Ask(question), controller, reason }));
     }
 
+    /// Whether one wide list costs less than so many like `narrow`, for each of which the server searches a namespace.
     /// A watch of the same objects tells how many there are, and that we have the right to list them.
-    fn is_cheaper_than(&self, wide: &Question, requests: usize) -> bool {
-        let Question::List(wide) = wide else { return false };
-        let is_same = |source: &Source| {
+    fn is_cheaper_than(&self, wide: &Question, narrow: &Question, requests: usize) -> bool {
+        let (Question::List(wide), Question::List(narrow)) = (wide, narrow) else { return false };
+        let is_alike = |source: &Source| {
             source.kind == wide.kind
                 && source.namespace.is_empty()
                 && source.name == wide.name
-                && source.labels == wide.labels
+                && (source.labels.is_empty() || of_any_value(&source.labels) == wide.labels)
         };
-        let mut watches = self.watches.all().filter(|watch| watch.synced && is_same(watch.cache.source()));
-        watches.any(|watch| watch.cache.len() <= requests * OBJECTS_PER_REQUEST)
+        let mut caches = self.watches.all().filter(|watch| watch.synced).map(|watch| &watch.cache);
+        caches.any(|cache| {
+            let searched = || cache.in_namespace(narrow.namespace.clone()).count();
+            is_alike(cache.source()) && cache.len() <= requests * (OBJECTS_PER_REQUEST + searched())
+        })
     }
 
     /// Gives each asker its part of the reply to `sent`.
@@ -76,17 +126,12 @@ impl Engine {
         result: Result<Reply, ApiError>,
         now: Time,
     ) {
-        let mut by_namespace = BTreeMap::<&str, Vec<Object>>::new();
-        if asks.iter().any(|(_, ask)| ask.question != *sent) {
-            for object in result.iter().flat_map(Reply::objects) {
-                by_namespace.entry(object.namespace()).or_default().push(object.clone());
-            }
-        }
+        let rules = if let Question::List(wide) = sent { &wide.labels[..] } else { &[] };
+        let shelves = LazyCell::new(|| Shelves::new(result.as_ref().map_or_default(Reply::objects), rules));
         for (subject, ask) in asks {
             let part = match (&ask.question, &result) {
                 (Question::List(source), Ok(Reply::List(all))) if ask.question != *sent => {
-                    let objects = by_namespace.get(source.namespace.as_str()).cloned().unwrap_or_default();
-                    Ok(Reply::List(Listing { objects, version: all.version }))
+                    Ok(Reply::List(Listing { objects: shelves.part(source), version: all.version }))
                 }
                 _ => result.clone(),
             };

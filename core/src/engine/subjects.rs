@@ -4,7 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::Read;
 use crate::decision::{Answer, Ask, Failure, Question, Verb};
-use crate::model::{Key, Object};
+use crate::model::{Duration, Key, Object, Time};
+
+/// A decision that reads no more than this is cheap, and is made again as soon as anything changes.
+const CHEAP_READS: usize = 256;
+/// How long a subject rests after a decision, for each read beyond that.
+const REST_PER_READ: Duration = Duration::microseconds(100);
+const LONGEST_REST: Duration = Duration::seconds(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct SubjectId(u64);
@@ -36,6 +42,19 @@ pub(super) struct Subject {
     /// What a dry run has already said that it holds back.
     pub(super) withheld: BTreeSet<String>,
     pub(super) queued: bool,
+    pub(super) decided_at: Time,
+    /// Whether it was woken during its rest, and so has a decision to come.
+    pub(super) is_put_off: bool,
+}
+
+impl Subject {
+    /// When its rest ends, if it is resting. One that sums up many objects is woken by each of them, and would cost
+    /// the square of their number if it did not let their changes gather.
+    pub(super) fn rests_until(&self, now: Time) -> Option<Time> {
+        let costly_reads = i32::try_from(self.reads.len().checked_sub(CHEAP_READS)?).unwrap_or(i32::MAX);
+        let end = self.decided_at + (REST_PER_READ * costly_reads).min(LONGEST_REST);
+        (self.decided_at..end).contains(&now).then_some(end)
+    }
 }
 
 /// A place in the queue.
@@ -94,6 +113,8 @@ impl Subjects {
             held_back,
             withheld,
             queued: false,
+            decided_at: Time::default(),
+            is_put_off: false,
         };
         self.subjects.insert(id, Box::new(subject));
         self.wake(id);

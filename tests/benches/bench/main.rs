@@ -3,6 +3,7 @@
 mod offline;
 mod production;
 mod real;
+mod shapes;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -87,6 +88,9 @@ fn main() {
         arguments.scale(&format!("commands/{name}"), size, |size| offline::commands(name, size));
         arguments.scale(&format!("explore/{name}"), 2, |size| offline::explore(name, size));
         arguments.scale(&format!("real/{name}"), size, |size| real::workload(name, size, &arguments));
+    }
+    for (name, size, story) in shapes::SHAPES {
+        arguments.scale(&format!("shapes/{name}"), size, |size| shapes::whole_story(&story(size)));
     }
     arguments.scale("bystanders", 1000, production::bystanders);
     arguments.scale("failover", 2, production::failover);
