@@ -155,10 +155,8 @@ fn host_and_port(text: &str) -> Result<String> {
 
 impl Selection {
     pub(crate) fn controllers(&self, offered: &[Bundle]) -> Result<Vec<Arc<dyn Controller>>> {
-        if let Some(unknown) = self.controllers.iter().find(|name| !offered.iter().any(|bundle| bundle.name == *name)) {
-            let names: Vec<&str> = offered.iter().map(|bundle| bundle.name).collect();
-            return Err(anyhow!("--controllers: unknown controller {unknown:?}: choose from {}", names.join(", ")));
-        }
+        let checked = self.controllers.iter().try_for_each(|name| Bundle::check_name(name, offered));
+        checked.map_err(|problem| anyhow!("--controllers: {problem}"))?;
         let chosen = offered.iter().filter(|bundle| self.controllers.iter().any(|name| name == bundle.name));
         Ok(chosen.flat_map(|bundle| bundle.controllers.clone()).collect())
     }

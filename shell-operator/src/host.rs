@@ -1,23 +1,15 @@
 //! What the process can find out about where it runs.
 
-use std::collections::BTreeMap;
-
 use evenkeel_core::prelude::*;
 
 /// The facts that need no flag. `namespace` is the one to assume if no variable names another.
 pub(crate) fn facts(namespace: &str) -> Facts {
     let text = |value: std::ffi::OsString| Text::from(value.to_string_lossy());
-    let variables: BTreeMap<Text, Text> = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
-    let named = ["OPERATOR_NAMESPACE", "POD_NAMESPACE"]
-        .iter()
-        .find_map(|name| variables.get(*name).filter(|value| !value.is_empty()));
+    let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
     Facts {
-        release: variables.get("RELEASE_VERSION").cloned().unwrap_or_default(),
-        namespace: named.cloned().unwrap_or_else(|| namespace.into()),
         architecture: architecture().into(),
         ipv6: is_ipv6_only(&routes("route"), &routes("ipv6_route")),
-        variables,
-        ..Facts::default()
+        ..Facts::from_variables(variables, namespace)
     }
 }
 

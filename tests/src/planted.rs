@@ -31,6 +31,22 @@ impl Controller for Planted {
     fn decide(&self, observed: &Observed<'_>, event: &Event) -> Decision {
         self.1(&*self.0, observed, event)
     }
+
+    fn access(&self, facts: &Facts) -> Vec<Access> {
+        self.0.access(facts)
+    }
+
+    fn lease(&self) -> Text {
+        self.0.lease()
+    }
+
+    fn secrecy(&self, object: &Object) -> Secrecy {
+        self.0.secrecy(object)
+    }
+
+    fn secret_copies(&self, objects: &[&Object]) -> Vec<Text> {
+        self.0.secret_copies(objects)
+    }
 }
 
 /// The right decision, with each action replaced by what `edit` makes of it.

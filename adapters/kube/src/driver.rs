@@ -168,16 +168,7 @@ fn log_reply(Outgoing { request, controller, reason, .. }: &Outgoing, error: Opt
     match (request, error) {
         (Request::Write(call), None) if *call.kind() != kinds::LEASE => info!(controller, %reason, "{request}"),
         (_, None) => debug!(controller, %reason, "{request}"),
-        (_, Some(error)) if is_routine(request, error) => debug!(controller, %reason, %error, "did not {request}"),
+        (_, Some(error)) if request.is_routine(error) => debug!(controller, %reason, %error, "did not {request}"),
         (_, Some(error)) => warn!(controller, %reason, %error, "cannot {request}"),
-    }
-}
-
-/// A race that was lost, or a question whose answer is no.
-fn is_routine(request: &Request, error: &ApiError) -> bool {
-    match request {
-        Request::Ask(Question::Serves(_)) => error.is_not_served(),
-        Request::Write(Call::Create(_)) => error.code == 409,
-        _ => error.is_stale(),
     }
 }

@@ -1,6 +1,6 @@
-//! The policy. Each controller is a folder in which `mod.rs` says what it watches and how it decides, `names.rs`
-//! holds its wire names, `views.rs` its typed views, `rights.rs` what it may do, and every other file one
-//! concern.
+//! The policy. Each controller is a folder in which `mod.rs` says how it decides, `names.rs` holds its wire names,
+//! `sources.rs` what it watches, `views.rs` its typed views, `rights.rs` what it may do, and every other file one
+//! concern. `cluster_operator` reports on `samples`, and borrows its names.
 
 pub mod cluster_operator;
 pub mod operands;

@@ -87,6 +87,14 @@ pub struct Bundle {
     pub controllers: Vec<Arc<dyn Controller>>,
 }
 
+impl Bundle {
+    /// Refuses a name that none of the `offered` bundles has, and says which there are.
+    pub fn check_name<'a>(name: &str, offered: impl IntoIterator<Item = &'a Bundle>) -> Result<(), String> {
+        let names: Vec<&str> = offered.into_iter().map(|bundle| bundle.name).collect();
+        names.contains(&name).ok_or_else(|| format!("unknown controller {name:?}: choose from {}", names.join(", ")))
+    }
+}
+
 /// All policy: what to do about an event, given what has been observed. A settled subject gets no write.
 pub fn decide(observed: &Observed<'_>, event: &Event) -> Vec<Action> {
     let controller = observed.setup().controllers.iter().find(|controller| controller.name() == event.controller);

@@ -35,6 +35,13 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// What these environment variables say. `namespace` is the one to assume if none of them names another.
+    pub fn from_variables(variables: BTreeMap<Text, Text>, namespace: &str) -> Self {
+        let set = |name: &str| variables.get(name).filter(|value| !value.is_empty()).cloned();
+        let namespace = set("OPERATOR_NAMESPACE").or_else(|| set("POD_NAMESPACE")).unwrap_or_else(|| namespace.into());
+        Self { release: set("RELEASE_VERSION").unwrap_or_default(), namespace, variables, ..Self::default() }
+    }
+
     /// The value of an environment variable.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(Text::as_str)

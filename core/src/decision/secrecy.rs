@@ -7,7 +7,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Controller;
-use crate::model::{Json, LAST_APPLIED, Object, Text, kinds};
+use crate::model::{Json, LAST_APPLIED, Object, Text, kinds, secret_text};
 
 /// What follows the length in a value that is withheld. It is the form that `oc adm must-gather` uses.
 const WITHHELD: &str = " bytes long";
@@ -32,10 +32,6 @@ pub struct Redactor<'a> {
     values: BTreeSet<Text>,
 }
 
-fn decoded(value: &str) -> Option<String> {
-    String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok()
-}
-
 fn is_placeholder(text: &str) -> bool {
     text.strip_suffix(WITHHELD).is_some_and(|length| length.parse::<u64>().is_ok())
 }
@@ -50,7 +46,7 @@ pub fn is_redacted(object: &Object) -> bool {
         && object["data"]
             .fields()
             .iter()
-            .any(|(_, value)| decoded(value.str()).is_some_and(|text| is_placeholder(&text)))
+            .any(|(_, value)| secret_text(value.str()).is_some_and(|text| is_placeholder(&text)))
 }
 
 impl<'a> Redactor<'a> {
@@ -59,7 +55,7 @@ impl<'a> Redactor<'a> {
         let objects: Vec<&Object> = objects.into_iter().collect();
         let secrets = objects.iter().filter(|object| *object.kind() == kinds::SECRET);
         let encoded = secrets.flat_map(|secret| secret["data"].fields()).map(|(_, value)| value.text());
-        let values = encoded.flat_map(|value| [decoded(&value).map_or_default(Text::from), value]);
+        let values = encoded.flat_map(|value| [secret_text(&value).map_or_default(Text::from), value]);
         let copies = controllers.iter().flat_map(|controller| controller.secret_copies(&objects));
         Self { controllers, values: values.chain(copies).filter(|value| !value.is_empty()).collect() }
     }
@@ -156,7 +152,7 @@ fn hide_secrets(json: &Json, hidden: &mut Vec<Text>) -> Json {
         return json;
     }
     for (name, value) in json["data"].clone().fields() {
-        let text = decoded(value.str()).unwrap_or_default();
+        let text = secret_text(value.str()).unwrap_or_default();
         let length = BASE64_STANDARD.decode(value.str()).map_or(value.str().len(), |bytes| bytes.len());
         json["data"][name.as_str()] = BASE64_STANDARD.encode(placeholder(&text, length)).into();
         hidden.extend([value.text(), text.into()]);

@@ -16,3 +16,10 @@ pub fn controller_reference(owner: &Object) -> Json {
     reference["blockOwnerDeletion"] = true.into();
     reference
 }
+
+/// Takes an owner's reference off an object that has to outlive it.
+pub fn remove_owner(object: &mut Json, owner: &Object) {
+    let references = (*object)["metadata"]["ownerReferences"].items().iter();
+    let others: Json = references.filter(|reference| reference["uid"] != owner.uid()).cloned().collect();
+    object["metadata"].set_or_omit("ownerReferences", others);
+}

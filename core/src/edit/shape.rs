@@ -45,10 +45,11 @@ pub fn conform(object: &mut Json, desired: &Json) {
         prune(object, &earlier, &now);
     }
     let mut desired = desired.clone();
-    let owners = desired["metadata"].remove("ownerReferences").unwrap_or_default();
+    let has_metadata = desired["metadata"].is_object();
+    let owners = has_metadata.then(|| desired["metadata"].remove("ownerReferences")).flatten();
     let shared = SHARED_LISTS.map(|(list, key)| (list, key, desired.remove(list).unwrap_or_default()));
     overlay(object, &desired);
-    merge_items(&mut object["metadata"], "ownerReferences", "uid", &owners);
+    owners.iter().for_each(|owners| merge_items(&mut object["metadata"], "ownerReferences", "uid", owners));
     shared.iter().for_each(|(list, key, items)| merge_items(object, list, key, items));
 }
 

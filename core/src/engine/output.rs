@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::{RequestId, WatchId};
 use crate::decision::{Action, Event, Question};
-use crate::model::{Call, Key, Source, Text};
+use crate::model::{ApiError, Call, Key, Source, Text};
 
 /// What the engine asks of its shell.
 #[derive(Clone, Debug)]
@@ -51,6 +51,17 @@ impl fmt::Display for Request {
         match self {
             Self::Write(call) => call.fmt(f),
             Self::Ask(question) => question.fmt(f),
+        }
+    }
+}
+
+impl Request {
+    /// Whether this error only means that a race was lost, or that the answer is no.
+    pub fn is_routine(&self, error: &ApiError) -> bool {
+        match self {
+            Self::Ask(Question::Serves(_)) => error.is_not_served(),
+            Self::Write(Call::Create(_)) => error.code == 409,
+            _ => error.is_stale(),
         }
     }
 }

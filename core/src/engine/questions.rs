@@ -26,9 +26,11 @@ pub(super) type Questions = BTreeMap<Question, BTreeMap<Question, Askers>>;
 
 fn widest(question: &Question) -> Question {
     match question {
-        Question::List(source) => {
-            Question::List(Source { namespace: Text::default(), labels: of_any_value(&source.labels), ..source.clone() })
-        }
+        Question::List(source) => Question::List(Source {
+            namespace: Text::default(),
+            labels: of_any_value(&source.labels),
+            ..source.clone()
+        }),
         other => other.clone(),
     }
 }

@@ -25,7 +25,7 @@ impl Engine {
         let error = match result {
             // Repeating a write that the server ignores would be a hot loop, so it backs off like a failure.
             Ok(Reply::Object(stored)) if write.before().map(Object::version) == Some(stored.version()) => {
-                Some(ApiError::new(200, "NoEffect", "the server accepted the write but stored no change"))
+                Some(ApiError::no_effect())
             }
             Ok(reply) => {
                 self.overlay(write, &reply);

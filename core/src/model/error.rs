@@ -15,6 +15,7 @@ pub struct ApiError {
 }
 
 const NOT_SERVED: &str = "NotServed";
+const NO_EFFECT: &str = "NoEffect";
 
 impl ApiError {
     /// A refusal by the server.
@@ -35,6 +36,15 @@ impl ApiError {
     /// The request names a bad value.
     pub fn invalid(message: impl Into<Text>) -> Self {
         Self::new(422, "Invalid", message)
+    }
+
+    pub(crate) fn no_effect() -> Self {
+        Self::new(200, NO_EFFECT, "the server accepted the write but stored no change")
+    }
+
+    /// Whether the server accepted a write, and stored no change.
+    pub fn is_no_effect(&self) -> bool {
+        self.reason == NO_EFFECT
     }
 
     /// Whether the server does not know the kind.

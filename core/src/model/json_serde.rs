@@ -47,6 +47,7 @@ impl From<Value> for Json {
         match value {
             Value::Null => Self::Null,
             Value::Bool(value) => Self::Bool(value),
+            Value::Number(value) if value.is_f64() => value.as_f64().and_then(Self::float).unwrap_or_default(),
             Value::Number(value) => Self::Number(value),
             Value::String(value) => value.into(),
             Value::Array(items) => items.into(),

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Text;
+use super::{Json, Text};
 
 /// A type of object. The version says which to prefer on the wire, and plays no part in comparisons.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +26,11 @@ impl Kind {
     pub fn parse(api_version: &str, name: &str) -> Self {
         let (group, version) = split_api_version(api_version);
         Self { name: name.into(), group: group.into(), version: version.into() }
+    }
+
+    /// The kind that a manifest or a reference names.
+    pub fn of(json: &Json) -> Self {
+        Self::parse(json["apiVersion"].str(), json["kind"].str())
     }
 
     /// Such as `Deployment`.
@@ -161,4 +166,11 @@ impl fmt::Debug for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Whether a name can be a namespace's, a Service's or a volume's.
+pub(crate) fn is_dns_label(name: &str) -> bool {
+    (1..=63).contains(&name.len())
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && name.trim_matches('-') == name
 }

@@ -3,6 +3,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -55,7 +56,7 @@ impl Object {
         if let Some((field, _)) = identity.iter().find(|(_, value)| value.str().is_empty()) {
             return Err(InvalidObject(field));
         }
-        let kind = Kind::parse(json["apiVersion"].str(), json["kind"].str());
+        let kind = Kind::of(&json);
         Ok(Self::named(kind.key(meta["namespace"].text(), meta["name"].text()), json))
     }
 
@@ -192,6 +193,11 @@ impl Object {
         self.0.metadata["ownerReferences"].items()
     }
 
+    /// Whether one of its owner references is to this very object.
+    pub fn is_owned_by(&self, owner: &Object) -> bool {
+        self.owners().iter().any(|reference| reference["uid"] == owner.uid())
+    }
+
     /// Whether it has been deleted and is waiting for its finalizers.
     pub fn is_terminating(&self) -> bool {
         !self.0.metadata["deletionTimestamp"].is_null()
@@ -239,6 +245,11 @@ impl Object {
         without(self, &["status", "metadata"]).eq(without(other, &["status", "metadata"]))
             && without(&self.0.metadata, &["resourceVersion"]).eq(without(&other.0.metadata, &["resourceVersion"]))
     }
+}
+
+/// One value of a Secret's `data`, if it is text.
+pub fn secret_text(stored: &str) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(stored).ok()?).ok()
 }
 
 impl Deref for Object {

@@ -98,7 +98,9 @@ impl Observer for Tally {
         let labels = of(outgoing.controller);
         let sort = if matches!(outgoing.request, Request::Write(_)) { "write" } else { "read" };
         self.requests.get_or_create(&[labels.clone(), vec![("type", sort)]].concat()).inc();
-        self.errors.get_or_create(&labels).inc_by(result.as_ref().is_err_and(|error| !error.is_stale()).into());
+        self.errors
+            .get_or_create(&labels)
+            .inc_by(result.as_ref().is_err_and(|error| !outgoing.request.is_routine(error)).into());
         self.request_seconds.get_or_create(&labels).observe(took.as_secs_f64());
     }
 

@@ -50,9 +50,7 @@ fn guests_of_one_host(size: usize) -> Scenario {
             "metadata": {"name": name, "annotations": annotations}, "spec": {"hubAcceptsClient": true},
         })
     };
-    let secret = |namespace: &str, name: &str, labels: Json, data: Json| {
-        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": name, "labels": labels}, "stringData": data})
-    };
+    let secret = |namespace: &str, name: &str, labels: Json, data: Json| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": name, "labels": labels}, "stringData": data});
     let import_secret = |cluster: &str| {
         let labels = json!({"managedcluster-import-controller.open-cluster-management.io/import-secret": ""});
         let klusterlet = "{apiVersion: operator.open-cluster-management.io/v1, kind: Klusterlet, metadata: {name: k}}";
@@ -79,10 +77,14 @@ fn guests_of_one_host(size: usize) -> Scenario {
 /// One registry of many operators, which are requested so many at a time and then released.
 fn operands(size: usize, per_request: usize) -> Scenario {
     let object = |api_version: &str, kind: &str, namespace: &str, name: &str, mut body: Json| {
-        body.merge(&json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": namespace, "name": name}}));
+        body.merge(
+            &json!({"apiVersion": api_version, "kind": kind, "metadata": {"namespace": namespace, "name": name}}),
+        );
         body
     };
-    let ibm = |kind, namespace: &str, spec: Json| object("operator.ibm.com/v1alpha1", kind, namespace, "common", json!({"spec": spec}));
+    let ibm = |kind, namespace: &str, spec: Json| {
+        object("operator.ibm.com/v1alpha1", kind, namespace, "common", json!({"spec": spec}))
+    };
     let names = Vec::from_iter((0..size).map(|at| format!("op{at}")));
     let (mut objects, mut entries, mut services) = (Vec::new(), Vec::new(), Vec::new());
     for name in &names {
@@ -97,7 +99,13 @@ fn operands(size: usize, per_request: usize) -> Scenario {
             "channels": [{"name": "v1", "currentCSVDesc": {"annotations": {"alm-examples": examples.to_string()}}}],
         }});
         objects.extend([
-            object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", &format!("{name}s.example.com"), definition),
+            object(
+                "apiextensions.k8s.io/v1",
+                "CustomResourceDefinition",
+                "",
+                &format!("{name}s.example.com"),
+                definition,
+            ),
             object("packages.operators.coreos.com/v1", "PackageManifest", "platform", name, offer),
         ]);
         entries.push(json!({

@@ -194,3 +194,11 @@ fn the_first_snapshot_and_failure_formats_still_open() {
     let replay = call(&["replay", "tests/stored/failure-1.json"]);
     assert!(replay.status == 1 && replay.out.contains("creationTimestamp should be"), "{}", replay.error);
 }
+
+#[test]
+fn a_plan_reads_variables_as_the_operator_does() {
+    let settings = ["--set", "POD_NAMESPACE=elsewhere", "--set", "RELEASE_VERSION=9.9.9", "--output", "json"];
+    let said = call_on(dump_after("samples-install", 0).to_string(), &[&["plan", "FILE"], &settings[..]].concat());
+    let assumptions = said.json()["assumptions"].to_string();
+    assert!(assumptions.contains("elsewhere") && assumptions.contains("9.9.9"), "{assumptions}");
+}

@@ -58,3 +58,20 @@ fn ten_thousand_changes_are_drawn_a_page_at_a_time_and_markup_stays_text() {
         page["diff"][0].str().contains(title) && page["headings"].items().contains(&"Changes (10000 of 10000)".into())
     );
 }
+
+#[test]
+fn the_page_says_why_a_write_is_refused() {
+    let scenario = "controllers: [pulp]
+objects:
+- {apiVersion: v1, kind: Namespace, metadata: {name: pulp-operator-system, finalizers: [a.io/b]}}
+- apiVersion: repo-manager.pulpproject.org/v1
+  kind: Pulp
+  metadata: {namespace: pulp-operator-system, name: a}
+  spec: {file_storage_storage_class: standard, file_storage_access_mode: ReadWriteMany, file_storage_size: 2Gi}
+stopped: [namespace-controller]
+steps:
+- delete: [Namespace pulp-operator-system, Service pulp-operator-system/a-api-svc]
+ends: stuck";
+    let Some(items) = in_browser(scenario, "return all('li');") else { return };
+    assert!(items.to_string().contains("Refused: namespace pulp-operator-system is being terminated"), "{items}");
+}

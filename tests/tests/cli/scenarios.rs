@@ -182,3 +182,34 @@ fn sample_content_is_found_by_folder_and_named_by_its_metadata() {
         matches!(content.inventory("s390x"), Err(ContentError::Below(cause)) if cause.contains("broken.json") && cause.contains("line 2"))
     );
 }
+
+/// When the operator first deletes a work, in a story that ends with a forced detach.
+fn first_deletion_ms(before_it: &str) -> i64 {
+    let text = format!(
+        "controllers: [works]
+stopped: [registration, registration-collector]
+steps:
+- apply:
+  - {{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {{name: c, finalizers: [a.io/b]}}}}
+  - {{apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork, metadata: {{namespace: c, name: w}}}}
+{before_it}
+- delete: ManagedCluster c
+ends: stuck"
+    );
+    let outcome = story(&text);
+    let timeline = outcome.world.timeline();
+    let (entry, _) = timeline.changes().find(|(_, it)| it.new.is_none() && it.object().name() == "w").unwrap();
+    (entry.time - timeline.entries[0].time).num_milliseconds()
+}
+
+#[test]
+fn a_user_in_a_hurry_does_not_wait_for_the_last_step() {
+    assert!(first_deletion_ms("- fault: hurry") < first_deletion_ms(""));
+}
+
+#[test]
+fn an_outage_of_every_kind_and_a_slow_operator_last_as_long_as_they_say() {
+    for fault in ["unserve: {kind: '', code: 503, seconds: 90}", "slowActor: {actor: operator, seconds: 90}"] {
+        assert!(first_deletion_ms(&format!("- fault: {{{fault}}}")) >= 90_000, "{fault}");
+    }
+}

@@ -73,3 +73,19 @@ fn an_object_is_not_blamed_for_the_wait_of_what_it_belongs_to() {
         "{answer}"
     );
 }
+
+#[test]
+fn a_kind_may_go_by_its_short_name() {
+    assert!(why("operands-shared", "- wait: 1s", &["opreg/common"]).starts_with("OperandRegistry "));
+    assert!(why("works-detach", "- wait: 1s", &["mcl/edge"]).starts_with("ManagedCluster edge"));
+}
+
+#[test]
+fn an_object_leads_to_its_cluster_scoped_owner() {
+    let owner = "{apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, name: edge}";
+    let owned = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{namespace: default, name: a, ownerReferences: [{owner}]}}}}"
+    );
+    let said = why("works-detach", &format!("- apply: {owned}\n- delete: ManagedCluster edge"), &["cm/a"]);
+    assert!(said.contains("belongs to ManagedCluster edge"), "{said}");
+}

@@ -143,3 +143,16 @@ fn yaml_means_what_it_means_to_kubernetes() {
         assert_eq!(yaml::documents(text), Ok(vec![meaning]), "{text}");
     }
 }
+
+#[test]
+fn conforming_to_a_spec_alone_leaves_the_metadata() {
+    let mut object = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"size": 1}});
+    conform(&mut object, &json!({"spec": {"size": 2}}));
+    assert_eq!(object, json!({"metadata": {"labels": {"a": "b"}}, "spec": {"size": 2}}));
+}
+
+#[test]
+fn a_whole_float_is_the_integer_that_the_server_stores() {
+    assert_eq!(json!([1.0, 1.5]).to_string(), "[1,1.5]");
+    assert_eq!(Json::of(&2.0), json!(2));
+}

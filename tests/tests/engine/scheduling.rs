@@ -103,3 +103,32 @@ fn a_decision_that_panics_holds_up_no_other_and_is_tried_again() {
     rig.now = rig.engine.poll_deadline().unwrap();
     std::assert_matches!(rig.outputs()[..], [Output::Panicked(_)]);
 }
+
+#[test]
+fn a_subject_that_reads_many_objects_lets_their_changes_gather() {
+    let policy: Policy = |observed, event| {
+        let things = observed.read(&Source::all(THING))?;
+        let reads = if event.subject.name == "t0" { 1000 } else { 0 };
+        (0..reads).for_each(|at| _ = things.get("", &format!("t{at}")));
+        Ok(Vec::new())
+    };
+    let mut rig = Rig::new(policy, many(1000));
+    assert_eq!(rig.decided().len(), 1000);
+    for at in 1..100 {
+        rig.show(thing(&format!("t{at}"), 1 + at));
+        assert!(rig.decided().is_empty() && rig.engine.is_busy(rig.now));
+    }
+    let rested = rig.engine.poll_deadline().unwrap();
+    assert!(rested - rig.now < Duration::milliseconds(100));
+    rig.now = rested;
+    assert_eq!(rig.decided(), ["t0"]);
+    assert!(!rig.engine.is_busy(rig.now));
+}
+
+#[test]
+fn a_kind_that_is_not_served_is_an_answer_to_the_question_and_a_failure_of_a_write() {
+    use evenkeel_core::engine::Request;
+    let error = ApiError::not_served(&THING);
+    assert!(Request::Ask(Question::Serves(THING)).is_routine(&error));
+    assert!(!Request::Write(Call::Create(thing("a", 1))).is_routine(&error));
+}

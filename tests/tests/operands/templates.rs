@@ -85,6 +85,7 @@ fn expressions_compare_quantities_numbers_and_text() {
     let (yes, no) = (sides("equal", "a", "a"), sides("equal", "a", "b"));
     for (expression, expected) in [
         (sides("equal", "1Gi", "1024Mi"), true),
+        (sides("lessThan", "-1Gi", "-1G"), true),
         (sides("equal", "700m", "0.7"), true),
         (sides("greaterThan", "1Gi", "1G"), true),
         (sides("greaterThan", "10", "9"), true),

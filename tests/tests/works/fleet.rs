@@ -53,6 +53,23 @@ fn a_shared_list_holds_back_only_the_cluster_whose_work_it_reveals() {
 }
 
 #[test]
+fn the_guests_of_one_host_share_their_lists_and_only_an_unseen_works_own_guest_waits_for_it() {
+    let hosted = |name: &str, guest: &str| work("h", name).labelled(HOSTED_LABEL, guest);
+    let guest = [cluster("c-$n").hosted_on("h"), hosted("c-$n-hosted-klusterlet", "c-$n")];
+    let lag = "- fault: {lagWatch: {kind: ManifestWork, seconds: 60}}";
+    let steps = ["- wait: 1m", lag, &apply(hosted("unseen", "c-7")), "- delete: ManagedCluster c-*"];
+    let mut scenario = hub(NEIGHBOURS, &[cluster("h"), json!({"copies": 100, "of": guest})], &steps);
+    join_edits(&mut scenario);
+    let outcome = play(&scenario);
+    let lists = live_reads(&outcome).into_iter().filter(|read| read.contains(HOSTED_LABEL)).count();
+    assert!(lists <= 30, "{lists}");
+    let ends = outcome.world.timeline().changes().filter(|(_, it)| it.new.is_none() && *it.object().kind() == CLUSTER);
+    let ends: Vec<_> = ends.map(|(entry, change)| (entry.time, change.object().name())).collect();
+    assert_eq!((ends.len(), ends[99].1), (100, "c-7"));
+    assert!(ends[99].0 - ends[98].0 > Duration::seconds(30));
+}
+
+#[test]
 fn ten_times_the_clusters_take_at_most_twelve_times_the_steps() {
     let steps = |size| {
         let scenario = fleet(size, &["- delete: ManagedCluster c-*", &expect("ManagedCluster c-*: absent")]);

@@ -85,17 +85,9 @@ impl GarbageCollector {
     fn collect(&self, object: &Object, stage: &mut Stage<'_>) {
         let (mut lapsed, mut awaited) = (Vec::new(), false);
         for reference in object.owners() {
-            let kind = Kind::parse(reference["apiVersion"].str(), reference["kind"].str());
             // An owner that cannot be looked up is never taken for absent.
-            let namespace =
-                match stage.cluster.kinds().iter().find(|rules| rules.kind == kind).map(|rules| rules.namespaced) {
-                    Some(true) if !object.namespace().is_empty() => object.namespace(),
-                    Some(false) => "",
-                    _ => return,
-                };
-            let owner = stage
-                .get(&kind.key(namespace, reference["name"].text()))
-                .filter(|owner| reference["uid"] == owner.uid());
+            let Some(key) = stage.owner_key(reference, object) else { return };
+            let owner = stage.get(&key).filter(|owner| reference["uid"] == owner.uid());
             if owner.as_ref().is_none_or(is_in_foreground) {
                 lapsed.push(reference);
                 awaited |= owner.is_some();

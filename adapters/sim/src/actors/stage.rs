@@ -26,6 +26,13 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
+    /// What an owner reference names; `None` if that cannot be looked up.
+    pub(crate) fn owner_key(&mut self, reference: &Json, dependent: &Object) -> Option<Key> {
+        let (kinds, kind) = (self.cluster.kinds(), Kind::of(reference));
+        let rules = kinds.iter().find(|rules| rules.kind == kind)?;
+        (!rules.namespaced || !dependent.namespace().is_empty()).then(|| rules.owner_key(reference, dependent))
+    }
+
     /// A stage on which the things named in `broken` are out of order.
     pub fn new(cluster: &'a mut dyn Cluster, broken: &'a BTreeSet<Text>, now: Time) -> Self {
         Self { now, cluster, broken, resume_at: None, remind_at: None, consulted_outages: false }

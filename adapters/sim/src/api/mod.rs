@@ -104,7 +104,7 @@ impl ApiServer {
         self.tables.get(kind).map(|table| &table.rules).ok_or_else(|| ApiError::not_served(kind))
     }
 
-    /// The kind that a person means by `Deployment`, `deployments` or `deployment.apps`.
+    /// The kind that a person means by `Deployment`, `deployments`, `deploy` or `deployment.apps`.
     pub fn resolve(&self, name: &str) -> Result<&KindRules, String> {
         let (stem, group) = name.split_once('.').map_or((name, None), |(stem, group)| (stem, Some(group)));
         let is_meant = |kind: &Kind| {
@@ -113,7 +113,10 @@ impl ApiServer {
         };
         match self.kinds().filter(|rules| is_meant(&rules.kind)).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
-            [] => Err(format!("unknown kind {name}")),
+            [] => {
+                let is_called = |rules: &&KindRules| rules.short_names.iter().any(|short| short == name);
+                self.kinds().find(is_called).ok_or_else(|| format!("unknown kind {name}"))
+            }
             [first, ..] => Err(format!("several groups have a {stem}: write it like {stem}.{}", first.kind.group())),
         }
     }

@@ -8,6 +8,8 @@ use crate::actors::Stage;
 pub struct KindRules {
     /// The kind.
     pub kind: Kind,
+    /// What else kubectl lets people call it.
+    pub short_names: Vec<Text>,
     /// Whether its objects live in namespaces.
     pub namespaced: bool,
     /// Whether `status` is a subresource.
@@ -56,6 +58,7 @@ impl KindRules {
         let generation = Generation::Spec;
         Self {
             kind,
+            short_names: Vec::new(),
             namespaced: true,
             status_subresource: false,
             generation,
@@ -77,7 +80,8 @@ impl KindRules {
         let kind =
             Kind::parse(&format!("{}/{}", spec["group"].str(), version["name"].str()), spec["names"]["kind"].str());
         let status_subresource = version["subresources"]["status"].is_object();
-        Self { namespaced: spec["scope"] != "Cluster", status_subresource, ..Self::custom(kind) }
+        let short_names = spec["names"]["shortNames"].items().iter().map(Json::text).collect();
+        Self { namespaced: spec["scope"] != "Cluster", status_subresource, short_names, ..Self::custom(kind) }
     }
 
     /// A CustomResourceDefinition that serves this kind with no schema.
@@ -93,9 +97,20 @@ impl KindRules {
         })
     }
 
+    /// The object of this kind that one of a dependent's owner references names.
+    pub(crate) fn owner_key(&self, reference: &Json, dependent: &Object) -> Key {
+        self.kind.key(if self.namespaced { dependent.namespace() } else { "" }, reference["name"].text())
+    }
+
     /// Takes the kind out of namespaces.
     pub fn cluster_scoped(self) -> Self {
         Self { namespaced: false, ..self }
+    }
+
+    /// Adds a short name.
+    pub fn also_called(mut self, short_name: &str) -> Self {
+        self.short_names.push(short_name.into());
+        self
     }
 
     /// Makes `status` a subresource.

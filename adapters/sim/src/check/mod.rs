@@ -1,7 +1,9 @@
 //! What must hold: each system's invariants, and the comparison of a faulty run with a calm one.
 
+mod discretion;
 mod end_state;
 
+pub(crate) use discretion::Discretion;
 use dyn_clone::DynClone;
 pub use end_state::EndState;
 use evenkeel_core::engine::Engine;
@@ -109,8 +111,6 @@ pub struct Rest<'a> {
     pub timers_ran_out: bool,
     /// Whether every actor is running and nothing is broken.
     pub healthy: bool,
-    /// Whether someone other than the scenario has edited or deleted objects.
-    pub meddled: bool,
 }
 
 impl Rest<'_> {

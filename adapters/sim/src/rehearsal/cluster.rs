@@ -9,9 +9,9 @@ use evenkeel_files::{Dump, Need, Selection};
 
 use super::Proposal;
 use super::redaction::{Objects, with_other_placeholders};
-use crate::api::{ApiServer, KindRules};
+use crate::api::KindRules;
 use crate::scenario::START;
-use crate::systems::System;
+use crate::systems::{System, server_for};
 use crate::world::World;
 
 /// A dump, and the controllers that it is about.
@@ -42,13 +42,13 @@ impl<'a> Rehearsal<'a> {
         );
         let reported =
             || glance.objects.values().find_map(|object| systems.iter().find_map(|system| (system.release_in)(object)));
+        let set = Facts::from_variables(variables, "default");
+        let set_release = Some(set.release.clone()).filter(|release| !release.is_empty());
         let facts = Facts {
-            release: proposal.release.clone().or_else(reported).unwrap_or_default(),
-            namespace: variables.get("OPERATOR_NAMESPACE").cloned().unwrap_or_else(|| "default".into()),
+            release: proposal.release.clone().or(set_release).or_else(reported).unwrap_or_default(),
             content: proposal.content.clone().unwrap_or_else(Content::unknown),
             architecture: "amd64".into(),
-            variables,
-            ..Facts::default()
+            ..set
         };
         // Without content, nothing is said of what a release would write.
         for controller in
@@ -109,15 +109,9 @@ impl<'a> Rehearsal<'a> {
         has_grown
     }
 
-    pub(super) fn known_kinds(&self) -> ApiServer {
-        let mut server = ApiServer::default();
-        self.systems.iter().flat_map(|system| system.kinds.clone()).for_each(|rules| server.serve(rules));
-        server
-    }
-
     /// The objects to apply, each in the namespace that kubectl would put it in.
     pub(super) fn applied(&self) -> Vec<Object> {
-        let (server, namespace) = (self.known_kinds(), self.proposal.namespace.as_deref().unwrap_or("default"));
+        let (server, namespace) = (server_for(&self.systems), self.proposal.namespace.as_deref().unwrap_or("default"));
         let placed = |object: &Object| match server.rules(object.kind()) {
             Ok(rules) if rules.namespaced && object.namespace().is_empty() => {
                 Object::named(object.kind().key(namespace, object.name()), object.json().clone())
@@ -195,12 +189,8 @@ impl<'a> Rehearsal<'a> {
 }
 
 fn choose(known: &[System], proposal: &Proposal, glance: &Selection) -> Result<Vec<System>, String> {
-    let choices = known.iter().map(|system| system.bundle.name).collect::<Vec<_>>().join(", ");
-    if let Some(unknown) =
-        proposal.controllers.iter().find(|name| !known.iter().any(|system| system.bundle.name == *name))
-    {
-        return Err(format!("unknown controller {unknown:?}: choose from {choices}"));
-    }
+    let offered = known.iter().map(|system| &system.bundle);
+    proposal.controllers.iter().try_for_each(|name| Bundle::check_name(name, offered.clone()))?;
     let is_about = |system: &&System| match &proposal.controllers[..] {
         [] => {
             glance.objects.values().chain(&proposal.apply).any(|object| system.roots.contains(object.kind()))

@@ -5,21 +5,6 @@ use evenkeel_core::prelude::*;
 use super::{Gap, Named, Rehearsal};
 use crate::api::KindRules;
 
-/// kubectl's own.
-const SHORT_NAMES: [(&str, &str); 11] = [
-    ("cm", "ConfigMap"),
-    ("co", "ClusterOperator"),
-    ("csv", "ClusterServiceVersion"),
-    ("deploy", "Deployment"),
-    ("is", "ImageStream"),
-    ("mcl", "ManagedCluster"),
-    ("ns", "Namespace"),
-    ("opreq", "OperandRequest"),
-    ("pvc", "PersistentVolumeClaim"),
-    ("sts", "StatefulSet"),
-    ("svc", "Service"),
-];
-
 impl Rehearsal<'_> {
     /// The object that a user means, or the gap that it would be in. The error is a mistake.
     pub(super) fn find(&mut self, named: &Named) -> Result<Result<Key, Gap>, String> {
@@ -28,8 +13,7 @@ impl Rehearsal<'_> {
             [kind, namespace, name] => (kind, Some(namespace), name),
             _ => return Err(format!("{:?} should be like KIND/NAME or KIND/NAMESPACE/NAME", named.path)),
         };
-        let kind = SHORT_NAMES.iter().find(|(short, _)| *short == kind).map_or(kind, |(_, long)| long);
-        let mut server = self.known_kinds();
+        let mut server = crate::systems::server_for(&self.systems);
         if server.resolve(kind).is_err() {
             let dumped = self.dump.kinds_called(kind.split('.').next().unwrap_or_default());
             dumped.into_iter().for_each(|kind| server.serve(KindRules::custom(kind)));

@@ -143,7 +143,7 @@ impl Rehearsal<'_> {
             // Finished Jobs go by themselves.
             _ if !by_operator && entry.actor != "user" && *object.kind() == kinds::JOB => None,
             (None, _) if *object.kind() == kinds::JOB => {
-                Some(if object.label("app.kubernetes.io/component") == Some("migration") { "migration" } else { "job" })
+                Some(self.systems.iter().find_map(|system| (system.job_hazard)(object)).unwrap_or("job"))
             }
             (None, _) => None,
             (Some(old), new) if !old.is_terminating() && new.as_ref().is_none_or(Object::is_terminating) => {

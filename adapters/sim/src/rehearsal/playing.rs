@@ -15,10 +15,7 @@ pub(super) const WAIT: Duration = Duration::minutes(11);
 impl Rehearsal<'_> {
     /// A story of edits made before the operator starts, and of steps after it.
     pub(super) fn scenario(&self, without: &[String], edits: Vec<Edit>, steps: Vec<Deed>) -> Result<Scenario, String> {
-        let cast: Vec<_> = crate::actors::builtin()
-            .into_iter()
-            .chain(self.systems.iter().flat_map(|system| system.actors.clone()))
-            .collect();
+        let cast = crate::systems::actors_of(&self.systems);
         let names: Vec<&str> = cast.iter().map(|actor| actor.name()).collect();
         if let Some(unknown) = without.iter().find(|name| *name != "all" && !names.contains(&name.as_str())) {
             return Err(format!("unknown actor {unknown:?}: choose from all, {}", names.join(", ")));

@@ -96,15 +96,16 @@ impl<'a> Tracer<'a> {
             return vec![key.clone()];
         };
         let controllers = self.outcome.world.engine().into_iter().flat_map(|engine| &engine.setup().controllers);
-        let owner = |owner: &Json| {
-            Kind::parse(owner["apiVersion"].str(), owner["kind"].str()).key(object.namespace(), owner["name"].text())
+        let owner = |reference: &Json| {
+            self.outcome.world.server().rules(&Kind::of(reference)).ok().map(|rules| rules.owner_key(reference, object))
         };
         let awaiting = self
             .decisions
             .iter()
             .filter(|(_, actions)| actions.iter().any(|action| action.wait() == Some(&Wait::For(key.clone()))));
-        let named =
-            controllers.flat_map(|controller| controller.subjects(object)).chain(object.owners().iter().map(owner));
+        let named = controllers
+            .flat_map(|controller| controller.subjects(object))
+            .chain(object.owners().iter().filter_map(owner));
         named.chain(awaiting.map(|(subject, _)| subject.clone())).collect()
     }
 

@@ -62,11 +62,7 @@ fn with_owner_uids(stage: &mut Stage<'_>, object: &Object) -> Object {
             .iter()
             .for_each(|field| drop(json["metadata"].remove(field)));
         for (at, reference) in object.owners().iter().enumerate().filter(|(_, reference)| reference["uid"].is_empty()) {
-            let kind = Kind::parse(reference["apiVersion"].str(), reference["kind"].str());
-            let namespaced = stage.cluster.kinds().iter().any(|rules| rules.kind == kind && rules.namespaced);
-            if let Some(owner) =
-                stage.get(&kind.key(if namespaced { object.namespace() } else { "" }, reference["name"].text()))
-            {
+            if let Some(owner) = stage.owner_key(reference, object).and_then(|key| stage.get(&key)) {
                 json["metadata"]["ownerReferences"].items_mut()[at]["uid"] = owner.uid().into();
             }
         }

@@ -11,7 +11,7 @@ use serde_saphyr::Spanned;
 use super::file::{ByTarget, Ends, RestartFile, ScenarioFile, StepFile};
 use super::{Deed, Edit, Expectation, Restart, Scenario, Step, Target};
 use crate::api::{ApiServer, KindRules};
-use crate::systems::System;
+use crate::systems::{System, actors_of, server_for};
 use crate::world::Fault;
 
 /// The most copies that one `copies` may ask for.
@@ -88,9 +88,8 @@ impl Scenario {
 
 fn choose_systems(names: &Spanned<Vec<Spanned<String>>>, known: &[System]) -> Result<Vec<System>, ScenarioError> {
     let choices = || known.iter().map(|system| system.bundle.name).collect::<Vec<_>>().join(", ");
-    if let Some(unknown) = names.value.iter().find(|name| !known.iter().any(|system| system.bundle.name == name.value))
-    {
-        return Err(at(line_of(unknown))(format!("unknown controller {:?}: choose from {}", unknown.value, choices())));
+    for name in &names.value {
+        Bundle::check_name(&name.value, known.iter().map(|system| &system.bundle)).map_err(at(line_of(name)))?;
     }
     let chosen = known.iter().filter(|system| names.value.iter().any(|name| name.value == system.bundle.name));
     let chosen = Some(chosen.cloned().collect::<Vec<_>>()).filter(|chosen| !chosen.is_empty());
@@ -107,11 +106,8 @@ struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     fn new(systems: &[System], read_content: ContentReader<'a>) -> Self {
-        let mut server = ApiServer::default();
-        systems.iter().flat_map(|system| system.kinds.clone()).for_each(|rules| server.serve(rules));
-        let actors =
-            crate::actors::builtin().into_iter().chain(systems.iter().flat_map(|system| system.actors.clone()));
-        Self { server, actors: actors.map(|actor| actor.name()).collect(), read_content, contents: BTreeMap::new() }
+        let actors = actors_of(systems).iter().map(|actor| actor.name()).collect();
+        Self { server: server_for(systems), actors, read_content, contents: BTreeMap::new() }
     }
 
     fn step(&mut self, line: u64, step: StepFile) -> Result<Step, ScenarioError> {
@@ -218,6 +214,7 @@ impl<'a> Loader<'a> {
             return Err(format!("a fault may last at most {LONGEST_FAULT_SECONDS} seconds"));
         }
         match &mut fault {
+            SlowActor { actor, seconds } if actor == "operator" => return Ok(Pause { seconds: *seconds }),
             SlowActor { actor, .. } => drop(self.party(actor.clone())?),
             Refuse { kind, .. }
             | LoseReply { kind }

@@ -211,10 +211,14 @@ impl<'a> Play<'a> {
                 self.next_step += 1;
                 self.pass(Duration::zero());
                 self.take(step);
-                // A fault is there to meet the next step, so that follows at once.
-                if matches!(step.deed, Deed::Fault(_))
-                    && self.scenario.steps.get(self.next_step).is_some_and(|next| !matches!(next.deed, Deed::Expect(_)))
+                let is_followed_at_once = match (&step.deed, self.scenario.steps.get(self.next_step).map(|it| &it.deed))
                 {
+                    (Deed::Wait(_), _) | (_, None | Some(Deed::Expect(_))) => false,
+                    // A fault is there to meet the next step, and a user in a hurry does not wait for the last.
+                    (Deed::Fault(_), _) | (_, Some(Deed::Fault(Fault::Hurry))) => true,
+                    _ => false,
+                };
+                if is_followed_at_once && self.stage == Stage::Steps {
                     self.proceed();
                 }
             }

@@ -34,11 +34,6 @@ impl Target {
         }
     }
 
-    /// What it names, patterns and all.
-    pub fn key(&self) -> &Key {
-        &self.0
-    }
-
     /// The objects that fit at present.
     pub fn find(&self, stage: &mut Stage<'_>) -> Vec<Object> {
         let Key { kind, namespace, name } = &self.0;

@@ -8,7 +8,7 @@ mod works;
 use evenkeel_core::prelude::*;
 
 use crate::actors::Actor;
-use crate::api::KindRules;
+use crate::api::{ApiServer, KindRules};
 use crate::check::Invariant;
 
 /// A bundle of controllers, and the model of its surroundings.
@@ -24,6 +24,8 @@ pub struct System {
     pub release_in: fn(&Object) -> Option<Text>,
     /// Takes out of a dumped object what would keep the controllers from recording a digest of secret values afresh.
     pub without_digests: fn(&Object) -> Object,
+    /// What a plan calls the hazard of a new Job.
+    pub job_hazard: fn(&Object) -> Option<&'static str>,
     /// The objects that any cluster they run in has.
     pub objects: Vec<Object>,
     /// The namespace that the operator runs in, unless a scenario says otherwise.
@@ -53,6 +55,7 @@ impl System {
             roots: defined.into_iter().map(|definition| definition.kind).collect(),
             release_in: |_| None,
             without_digests: Object::clone,
+            job_hazard: |_| None,
             objects,
             namespace: "default",
             blind_for: Duration::zero(),
@@ -62,6 +65,18 @@ impl System {
             uncounted: |_| false,
         }
     }
+}
+
+/// An empty server with these systems' kinds.
+pub(crate) fn server_for(systems: &[System]) -> ApiServer {
+    let mut server = ApiServer::default();
+    systems.iter().flat_map(|system| &system.kinds).for_each(|rules| server.serve(rules.clone()));
+    server
+}
+
+/// Everyone but the operator in a cluster with these systems.
+pub(crate) fn actors_of(systems: &[System]) -> Vec<Box<dyn Actor>> {
+    crate::actors::builtin().into_iter().chain(systems.iter().flat_map(|system| system.actors.clone())).collect()
 }
 
 /// The systems of every bundle that evenkeel ships.

@@ -23,10 +23,10 @@ pub use oversight::Sight;
 pub use striking::Moment;
 pub use timeline::{Entry, Happening, Lives, NetChange, Timeline};
 
-use crate::actors::{self, Cast, Cluster, Stage};
+use crate::actors::{Cast, Cluster, Stage};
 use crate::api::{ApiServer, Change};
 use crate::check::{Invariant, Rest, Verdict, Violation};
-use crate::systems::System;
+use crate::systems::{System, actors_of, server_for};
 
 /// Something on its way.
 #[derive(Clone)]
@@ -92,14 +92,11 @@ pub struct World {
 impl World {
     /// An empty cluster that serves the systems' kinds. The operator is not running yet.
     pub fn new(systems: &[System], facts: Facts, now: Time, seed: u64) -> Self {
-        let mut server = ApiServer::default();
-        systems.iter().flat_map(|system| &system.kinds).for_each(|rules| server.serve(rules.clone()));
-        let actors = actors::builtin().into_iter().chain(systems.iter().flat_map(|system| system.actors.clone()));
         let controllers = systems.iter().flat_map(|system| system.bundle.controllers.clone()).collect();
         Self {
             now,
-            server,
-            cast: Cast::new(actors.collect()),
+            server: server_for(systems),
+            cast: Cast::new(actors_of(systems)),
             setup: Arc::new(Setup { controllers, facts }),
             processes: BTreeMap::new(),
             started: 0,
@@ -285,8 +282,8 @@ impl World {
                 return Err(Violation::new("whatever is to be written wakes its subject", action));
             }
         }
-        let (healthy, meddled) = (self.cast.is_healthy(), self.meddled);
-        let rest = Rest { server: &self.server, engine, process: *id, now, timers_ran_out, healthy, meddled };
+        let healthy = self.cast.is_healthy();
+        let rest = Rest { server: &self.server, engine, process: *id, now, timers_ran_out, healthy };
         self.invariants.iter().try_for_each(|invariant| invariant.at_rest(&rest))
     }
 

@@ -49,7 +49,8 @@ impl World {
 
     /// The error that a fault has in store for a request about this kind.
     pub(super) fn refusal(&mut self, kind: &Kind) -> Option<ApiError> {
-        if let Some((code, _)) = self.unserved.get(kind.name()).filter(|(_, until)| self.now < *until) {
+        let mut outages = [kind.name(), ""].into_iter().filter_map(|name| self.unserved.get(name));
+        if let Some((code, _)) = outages.find(|(_, until)| self.now < *until) {
             return Some(error_for(*code, kind));
         }
         match self.spring(kind, |fault| if let Fault::Refuse { kind, .. } = fault { Some(kind) } else { None })? {

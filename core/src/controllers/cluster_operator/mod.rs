@@ -3,6 +3,7 @@
 mod conditions;
 
 use super::samples::names::*;
+use super::samples::own_config_maps;
 use crate::prelude::*;
 
 const STYLE: ConditionStyle = ConditionStyle { update_time: false, omit_empty: true, keyed_by_message: false };

@@ -96,7 +96,8 @@ impl<'a> Scene<'a> {
             Verb::Delete => "delete",
         };
         // A write that changed nothing was accepted: the server has its own way to store what was asked for.
-        (failure.error.code != 200).then(|| Hold::refused(key, name, failure, sensitive || key.kind == kinds::SECRET))
+        (!failure.error.is_no_effect())
+            .then(|| Hold::refused(key, name, failure, sensitive || key.kind == kinds::SECRET))
     }
 }
 

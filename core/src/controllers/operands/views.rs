@@ -10,11 +10,6 @@ pub(super) fn text_or<'a>(field: &'a Json, default: &'a str) -> &'a str {
     field.as_str().filter(|text| !text.is_empty()).unwrap_or(default)
 }
 
-/// The kind that the `apiVersion` and `kind` of a reference name.
-pub(super) fn kind_of(reference: &Json) -> Kind {
-    Kind::parse(reference["apiVersion"].str(), reference["kind"].str())
-}
-
 /// The registry that a block of a request, or a BindInfo's spec, names.
 pub(super) fn registry_of(holder: &Object, block: &Json) -> Key {
     REGISTRY.key(text_or(&block["registryNamespace"], holder.namespace()), block["registry"].text())
@@ -53,7 +48,7 @@ fn request_view(request: &Object) -> RequestView {
     let item = |block: &Json, position: usize, json: &Json| {
         let instance = (!json["kind"].str().is_empty()).then(|| {
             let hash = short_hash(&format!("{}{}{position}", json["apiVersion"].str(), json["kind"].str()));
-            kind_of(json)
+            Kind::of(json)
                 .key(request.namespace(), text_or(&json["instanceName"], &format!("{}-{hash}", request.name())))
         });
         let (operand, claim) = (json["name"].text(), claim_prefix(request.key(), json["name"].str()));
@@ -110,16 +105,20 @@ pub(super) fn entries(registry: &Object) -> impl Iterator<Item = Entry<'_>> {
     registry["spec"]["operators"].items().iter().filter_map(first)
 }
 
-/// The entries that have this name, or a package of this name.
-pub(super) fn entries_called<'a>(registry: &'a Object, name: &str) -> impl Iterator<Item = Entry<'a>> {
-    struct NamesByPackage(BTreeSet<(Text, Text)>);
-    let NamesByPackage(pairs) = registry.derived(|registry| {
-        let all = registry["spec"]["operators"].items().iter();
-        NamesByPackage(all.map(|json| (json["packageName"].text(), json["name"].text())).collect())
+/// The entries that have this value as their name, or in `field`: `packageName` or `configName`.
+pub(super) fn entries_called<'a>(
+    registry: &'a Object,
+    field: &'static str,
+    value: &str,
+) -> impl Iterator<Item = Entry<'a>> {
+    struct Aliases(BTreeSet<(Text, Text)>);
+    let Aliases(pairs) = registry.derived(|registry| {
+        let pairs = |json: &Json| ["packageName", "configName"].map(|field| (json[field].text(), json["name"].text()));
+        Aliases(registry["spec"]["operators"].items().iter().flat_map(pairs).collect())
     });
-    let packaged = pairs.range((name.into(), Text::default())..).take_while(move |(package, _)| package == name);
-    let packaged = packaged.filter_map(|(_, name)| entry(registry, name)).filter(move |it| it.package() == name);
-    entry(registry, name).into_iter().chain(packaged)
+    let aliased = pairs.range((value.into(), Text::default())..).take_while(move |(alias, _)| alias == value);
+    let aliased = aliased.filter_map(|(_, name)| entry(registry, name)).filter(move |it| it.json[field].str() == value);
+    entry(registry, value).into_iter().chain(aliased)
 }
 
 impl<'a> Entry<'a> {
@@ -206,7 +205,7 @@ impl<'a> Service<'a> {
 
     pub(super) fn resources(self) -> impl Iterator<Item = (Key, &'a Json)> {
         self.json["resources"].items().iter().map(move |item| {
-            (kind_of(item).key(text_or(&item["namespace"], self.config.namespace()), item["name"].text()), item)
+            (Kind::of(item).key(text_or(&item["namespace"], self.config.namespace()), item["name"].text()), item)
         })
     }
 }

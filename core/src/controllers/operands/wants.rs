@@ -23,22 +23,22 @@ impl Want<'_> {
 }
 
 /// What an item of a request leads to.
-pub(super) enum Access<'a> {
+pub(super) enum Admission<'a> {
     Granted(Want<'a>),
     NoRegistry,
     NoEntry,
     Private,
 }
 
-pub(super) fn access<'a>(scene: Scene<'a>, request: &'a Object, item: &'a Item) -> Held<Access<'a>> {
-    let Some(registry) = scene.get_ignoring_status(&item.registry)? else { return Ok(Access::NoRegistry) };
-    entry(registry, &item.operand).map_or(Ok(Access::NoEntry), |entry| admit(scene, Want { request, item, entry }))
+pub(super) fn access<'a>(scene: Scene<'a>, request: &'a Object, item: &'a Item) -> Held<Admission<'a>> {
+    let Some(registry) = scene.get_ignoring_status(&item.registry)? else { return Ok(Admission::NoRegistry) };
+    entry(registry, &item.operand).map_or(Ok(Admission::NoEntry), |entry| admit(scene, Want { request, item, entry }))
 }
 
-fn admit<'a>(scene: Scene<'a>, want: Want<'a>) -> Held<Access<'a>> {
+fn admit<'a>(scene: Scene<'a>, want: Want<'a>) -> Held<Admission<'a>> {
     let Want { request, item, entry } = want;
     if entry.json["scope"] != "public" && request.namespace() != entry.registry.namespace() {
-        return Ok(Access::Private);
+        return Ok(Admission::Private);
     }
     if super::is_without_olm(scene.observed.facts()) {
         return Err(Hold::unsupported(request.key(), "an operator that runs with NO_OLM=true"));
@@ -50,7 +50,7 @@ fn admit<'a>(scene: Scene<'a>, want: Want<'a>) -> Held<Access<'a>> {
         return Err(Hold::unsupported(entry.registry.key(), "operatorConfig"));
     }
     check_bindings(request, &item.json["bindings"])?;
-    Ok(Access::Granted(want))
+    Ok(Admission::Granted(want))
 }
 
 /// Only Secrets and ConfigMaps can be bound.
@@ -84,5 +84,5 @@ pub(super) fn asking<'a>(
 pub(super) fn wants<'a>(scene: Scene<'a>, entry: Entry<'a>) -> Held<impl Iterator<Item = Want<'a>> + use<'a>> {
     let asked =
         asking(scene, entry.registry.key(), entry.name())?.map(move |(request, item)| Want { request, item, entry });
-    Ok(asked.filter(move |want| matches!(admit(scene, *want), Ok(Access::Granted(_)))))
+    Ok(asked.filter(move |want| matches!(admit(scene, *want), Ok(Admission::Granted(_)))))
 }

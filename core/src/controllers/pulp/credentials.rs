@@ -1,11 +1,13 @@
 //! The five generated Secrets. None is ever rewritten, and the two that guard stored data are never made twice.
 
+use super::component::{Area, Component};
 use super::halt::{Halt, Step};
+use super::input::Input;
 use super::literal::or;
 use super::names::*;
 use super::objects::{claims, database, files};
 use super::plan::{Plan, Weight};
-use super::site::{Input, Site, flavour};
+use super::site::{Site, flavour};
 use crate::prelude::*;
 
 const LETTERS_AND_DIGITS: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -6,9 +6,11 @@
 #[macro_use]
 mod literal;
 
+mod component;
 mod credentials;
 mod digest;
 mod halt;
+mod input;
 mod jobs;
 mod liveness;
 pub mod names;
@@ -22,6 +24,7 @@ mod rights;
 mod rollout;
 mod settings;
 mod site;
+mod sources;
 mod status;
 mod views;
 
@@ -33,6 +36,7 @@ use objects::*;
 use plan::Plan;
 use settings::Paths;
 use site::Site;
+use sources::parts_of;
 
 use crate::prelude::*;
 

@@ -1,5 +1,6 @@
 //! What one decision has found to do, to wait for and to report.
 
+use super::component::Area;
 use super::halt::Step;
 use super::names::*;
 use super::site::Site;
@@ -144,8 +145,6 @@ impl<'a> Plan<'a> {
 
     /// Takes the Pulp's owner reference off an object that has to outlive it.
     pub(crate) fn disown(&self, object: &mut Json) {
-        let owners = (*object)["metadata"]["ownerReferences"].items().iter();
-        let others: Json = owners.filter(|owner| owner["uid"] != self.site.pulp.uid()).cloned().collect();
-        object["metadata"].set_or_omit("ownerReferences", others);
+        remove_owner(object, self.site.pulp);
     }
 }

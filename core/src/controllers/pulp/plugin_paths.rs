@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::component::{Area, Component};
 use super::halt::Step;
 use super::names::*;
 use super::plan::{Plan, Weight, work_on};
-use super::prechecks::is_dns_label;
 use super::settings::Paths;
 use super::site::Site;
 use crate::prelude::*;

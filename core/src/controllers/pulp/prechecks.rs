@@ -1,5 +1,6 @@
 //! What a spec must satisfy before anything is touched. Inputs to `settings.py` are checked as they are rendered.
 
+use super::component::Component;
 use super::halt::{Halt, Step, require};
 use super::literal::or;
 use super::names::*;
@@ -9,7 +10,7 @@ use super::plan::Plan;
 use super::site::{Mode, Site};
 use crate::prelude::*;
 
-/// The longest suffix that has to fit in a 63-character name is `-container-auth-certs`.
+/// The longest suffix that has to fit in a 63-character name is `-otel-collector-config`.
 const LONGEST_NAME: usize = 41;
 const WEAK_CHECKSUMS: [&str; 2] = ["md5", "sha1"];
 const SOUND_CHECKSUMS: [&str; 4] = ["sha224", "sha256", "sha384", "sha512"];
@@ -25,14 +26,6 @@ pub(super) fn check(plan: &mut Plan<'_>) -> Step<()> {
     let image = &site.spec.migration_job.container.image;
     let cause = "must be unset or the image that Pulp runs, since only that image holds its migrations";
     require(image.is_empty() || *image == site.image, "migration_job.container.image", cause)
-}
-
-/// Whether a name can be a volume's or a Service's.
-pub(super) fn is_dns_label(name: &str) -> bool {
-    (1..=63).contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-        && !name.starts_with('-')
-        && !name.ends_with('-')
 }
 
 fn check_name(site: &Site<'_>) -> Step<()> {

@@ -1,5 +1,6 @@
 //! Deployments: when their pods restart, when they do not, and when they count as ready.
 
+use super::component::Component;
 use super::digest::digest;
 use super::halt::Step;
 use super::jobs::Migration;

@@ -1,10 +1,11 @@
 //! One Pulp and its surroundings: what its spec means, what its objects are called, and how they are found.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
+use super::component::Component;
 use super::halt::{Halt, Step};
+use super::input::Input;
 use super::literal::{or, overlaid};
 use super::names::*;
+use super::sources::{BY_PULP, parts_of, pulp_index};
 use super::views::{Block, PulpView, Spec};
 use crate::prelude::*;
 
@@ -110,7 +111,7 @@ impl<'a> Site<'a> {
     }
 
     pub(crate) fn owns(&self, object: &Object) -> bool {
-        object.owners().iter().any(|owner| owner["uid"] == self.pulp.uid())
+        object.is_owned_by(self.pulp)
     }
 
     pub(crate) fn labels_of(&self, component: Component) -> Json {
@@ -233,51 +234,5 @@ impl<'a> Site<'a> {
 
     pub(crate) fn secret(&self, field: &'static str, name: &str) -> Step<Option<Input<'a>>> {
         self.input(kinds::SECRET, field, name)
-    }
-}
-
-/// A Secret or ConfigMap, and the field of the spec that leads to it.
-#[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
-    pub(crate) field: &'static str,
-    pub(crate) object: &'a Object,
-}
-
-impl<'a> Input<'a> {
-    pub(crate) fn keys(self) -> impl Iterator<Item = &'a str> {
-        self.object["data"].fields().iter().map(|(key, _)| key.as_str())
-    }
-
-    pub(crate) fn optional(self, key: &str) -> Step<Option<String>> {
-        let Some(stored) = self.object["data"].get(key).map(Json::str) else { return Ok(None) };
-        if *self.object.kind() != kinds::SECRET {
-            return Ok(Some(stored.into()));
-        }
-        let text = BASE64_STANDARD.decode(stored).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        text.map(Some).ok_or_else(|| self.unusable(key, "is not UTF-8 text"))
-    }
-
-    pub(crate) fn required(self, key: &str) -> Step<String> {
-        self.optional(key)?.ok_or_else(|| self.lacks(key))
-    }
-
-    /// Checks that a key is there, whatever it holds.
-    pub(crate) fn has(self, key: &str) -> Step<()> {
-        let is_there = ["data", "binaryData"].iter().any(|part| self.object[*part].get(key).is_some());
-        is_there.ok_or_else(|| self.lacks(key))
-    }
-
-    pub(crate) fn lacks(self, key: &str) -> Halt {
-        Halt::missing(self.field, self.object.key(), format_args!("lacks the key {key}"))
-    }
-
-    /// A dump has a placeholder for it. Either answer will do there, as the settings are not checked.
-    pub(crate) fn truth(self, key: &str, value: &str) -> Step<bool> {
-        let truth = super::python::truth(value).or(is_redacted(self.object).then_some(false));
-        truth.ok_or_else(|| self.unusable(key, "is not true or false"))
-    }
-
-    pub(crate) fn unusable(self, key: &str, cause: &str) -> Halt {
-        Halt::unusable(self.field, self.object.key(), format_args!("has a key {key} that {cause}"))
     }
 }

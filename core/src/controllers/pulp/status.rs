@@ -1,7 +1,7 @@
 //! Conditions, mirrored fields and Events.
 
+use super::component::Area;
 use super::halt::Refusal;
-use super::names::*;
 use super::objects::exposure;
 use super::plan::{Gap, Plan, Weight};
 use super::site::{Mode, Site, flavour};

@@ -4,6 +4,7 @@ use super::mode::{Mode, Wanted};
 use super::names::*;
 use super::sample::{self, Standing};
 use super::shipped::Shipped;
+use super::sources::{own_config_maps, samples_of};
 use super::views::Settings;
 use crate::prelude::*;
 

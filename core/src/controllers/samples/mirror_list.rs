@@ -2,6 +2,7 @@
 
 use super::names::*;
 use super::shipped::Shipped;
+use super::sources::own_config_maps;
 use super::views::ConfigView;
 use crate::prelude::*;
 

@@ -16,6 +16,7 @@ mod removal;
 mod rights;
 mod sample;
 mod shipped;
+mod sources;
 mod tags;
 mod validation;
 mod views;
@@ -26,6 +27,8 @@ pub(super) use bootstrap::is_registry_inaccessible;
 pub(super) use imports::failing_streams;
 use names::*;
 pub(super) use shipped::content_folder;
+pub(super) use sources::own_config_maps;
+use sources::samples_of;
 pub(super) use validation::is_installed;
 
 use crate::prelude::*;

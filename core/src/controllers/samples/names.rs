@@ -84,13 +84,3 @@ pub fn mirror_list_key() -> Key {
 pub fn error_record_key(stream: &str) -> Key {
     kinds::CONFIG_MAP.key(Text::new_static(OPERATOR_NAMESPACE), stream)
 }
-
-/// The objects of one kind in the samples' namespace.
-pub fn samples_of(kind: Kind) -> Source {
-    Source::within(kind, SAMPLES_NAMESPACE)
-}
-
-/// The ConfigMaps in the operator's namespace. Only some are ours.
-pub fn own_config_maps() -> Source {
-    Source::within(kinds::CONFIG_MAP, Text::new_static(OPERATOR_NAMESPACE))
-}

@@ -3,6 +3,7 @@
 use super::mode::Wanted;
 use super::names::*;
 use super::sample::{self, Standing};
+use super::sources::samples_of;
 use crate::prelude::*;
 
 /// Unfinished work, and the errors that keep it so.

@@ -2,6 +2,7 @@
 
 use super::names::*;
 use super::progress::Progress;
+use super::sources::{own_config_maps, samples_of};
 use super::views::Settings;
 use super::{imports, sample};
 use crate::prelude::*;

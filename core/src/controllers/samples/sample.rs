@@ -3,6 +3,7 @@
 use super::mode::{Mode, Wanted};
 use super::names::*;
 use super::registry;
+use super::sources::samples_of;
 use super::tags::{self, Tags};
 use super::views::Settings;
 use crate::prelude::*;

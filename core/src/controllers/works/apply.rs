@@ -3,6 +3,7 @@
 use super::cluster::{Cluster, operator_notice};
 use super::compare::same_spec;
 use super::names::*;
+use super::sources::all_works;
 use crate::prelude::*;
 
 /// The cleanup priority of a work whose removal uninstalls the agent.

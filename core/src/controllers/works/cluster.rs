@@ -1,6 +1,7 @@
 //! One ManagedCluster: what its fields mean, and what is reported about it.
 
 use super::names::*;
+use super::sources::{BY_HOSTED_CLUSTER, all_works, klusterlet_works};
 use crate::prelude::*;
 
 /// A cluster, as one decision sees it.
@@ -49,7 +50,7 @@ impl<'a> Cluster<'a> {
     /// The namespace of a hosted cluster's own works. A name that no namespace can have never gets into a request.
     pub(super) fn host(self) -> Option<&'a str> {
         let host = self.object.annotation(HOST_ANNOTATION)?;
-        (self.is_hosted() && is_namespace_name(host) && is_namespace_name(self.name())).then_some(host)
+        (self.is_hosted() && is_dns_label(host) && is_dns_label(self.name())).then_some(host)
     }
 
     pub(super) fn owns_on_host(self, work: &Object) -> bool {
@@ -112,10 +113,4 @@ pub(super) fn operator_notice(observed: &Observed<'_>, reason: &'static str, abo
     let regarding = kinds::NAMESPACE.key(namespace.clone(), namespace.clone());
     let (reason, message) = (Text::new_static(reason), format!("{about} {what}").into());
     [Notice { regarding, uid: Text::default(), warning: false, reason, message }]
-}
-
-fn is_namespace_name(name: &str) -> bool {
-    (1..=63).contains(&name.len())
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-        && name.trim_matches('-') == name
 }

@@ -43,12 +43,11 @@ fn defaulted(json: &Json, field: &str, default: &str) -> Json {
     json
 }
 
-/// Equality as values: a patch loses `null` fields, and `1.0` comes back as `1`.
+/// Equality as values: a patch loses `null` fields.
 fn same(a: &Json, b: &Json) -> bool {
     match (a, b) {
         (Json::Object(_), Json::Object(_)) => same_fields(a, b, |_| true),
         (Json::Array(_), Json::Array(_)) => pairwise(a, b, same),
-        (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
         _ => a == b,
     }
 }

@@ -5,6 +5,7 @@ use super::cluster::{Cluster, Phase, operator_notice};
 use super::compare::same_spec;
 use super::finalizer;
 use super::names::*;
+use super::sources::{auto_import_secrets, clusters, hosted_works};
 use super::views::{ImportSecret, wait_for_secret, wait_for_valid_secret};
 use crate::prelude::*;
 

@@ -5,6 +5,7 @@ use super::cluster::{Cluster, Phase};
 use super::compare::same_configs;
 use super::finalizer;
 use super::names::*;
+use super::sources::{all_works, klusterlet_works};
 use super::views::{ImportSecret, wait_for_secret, wait_for_valid_secret};
 use crate::prelude::*;
 
@@ -93,7 +94,7 @@ fn make_read_only(cluster: Cluster<'_>, work: &Object) -> Option<Action> {
 
 fn read_only_configs(manifests: &Json) -> Json {
     let config = |manifest: &Json| {
-        let (kind, meta) = (Kind::parse(manifest["apiVersion"].str(), manifest["kind"].str()), &manifest["metadata"]);
+        let (kind, meta) = (Kind::of(manifest), &manifest["metadata"]);
         let identifier = apply::identifier(&kind.key(meta["namespace"].text(), meta["name"].text()));
         json!({"resourceIdentifier": identifier, "updateStrategy": {"type": "ReadOnly"}})
     };

@@ -13,6 +13,7 @@ pub mod names;
 mod order;
 mod removal;
 mod rights;
+mod sources;
 mod teardown;
 mod views;
 
@@ -20,6 +21,9 @@ use std::sync::Arc;
 
 use cluster::Cluster;
 use names::*;
+use sources::{
+    addons, all_works, auto_import_secrets, clusters, hosted_works, import_secrets, klusterlet_works, role_bindings,
+};
 
 use crate::prelude::*;
 

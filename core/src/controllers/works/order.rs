@@ -3,6 +3,7 @@
 use super::cluster::Cluster;
 use super::names::*;
 use super::removal::{Remover, checked, wait_until_gone};
+use super::sources::{clusters, klusterlet_works};
 use crate::prelude::*;
 
 /// How long after the cluster's deletion a postponed work, or one that an add-on left behind, is deleted.

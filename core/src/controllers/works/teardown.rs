@@ -3,6 +3,7 @@
 use super::cluster::{Cluster, Phase};
 use super::names::*;
 use super::removal::{Remover, checked, wait_until_gone};
+use super::sources::{addons, all_works, clusters, role_bindings};
 use super::{finalizer, order};
 use crate::prelude::*;
 

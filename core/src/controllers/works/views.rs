@@ -3,7 +3,8 @@
 use base64::prelude::*;
 use serde::Deserialize;
 
-use super::names::{import_secret_key, import_secrets};
+use super::names::import_secret_key;
+use super::sources::import_secrets;
 use crate::prelude::*;
 
 /// A list of manifests, or what is wrong with their text. The cause quotes none of it.

@@ -5,7 +5,7 @@
  * @typedef {{kind: string, namespace: string, name: string}} Key
  * @typedef {Key & {op: string, actor: string, reason: string, uncertain?: boolean, diff?: string}} Change
  * @typedef {{milliseconds: number, actor: string, sort: string, text: string, reason: string}} Line
- * @typedef {{subject: string, action: string, reason: string, advice: ?string}} Unfinished
+ * @typedef {{subject: string, action: string, reason: string, error: ?string, advice: ?string}} Unfinished
  * @typedef {{title: string, runs: number, failures: {rule: string, faults: string[], story: Story}[]}} Findings
  * @typedef {{title: string, verdict: string, problems: string[], unfinished: Unfinished[], changes: Change[],
  *   timeline: Line[], destructive?: (Key & {hazard: string, reason: string})[], unverified?: Key[],
@@ -148,7 +148,8 @@ function drawStory(story) {
   return [
     make("div", `verdict ${story.verdict}`, story.verdict),
     ...list("Problems", story.problems),
-    ...list("Unfinished", story.unfinished.map((item) => `${item.subject} has to ${item.action}: ${item.reason}${item.advice ? `. Next step: ${item.advice}` : ""}`)),
+    ...list("Unfinished", story.unfinished.map((item) => `${item.subject} has to ${item.action}: ${item.reason}`
+      + (item.error ? `. Refused: ${item.error}` : "") + (item.advice ? `. Next step: ${item.advice}` : ""))),
     ...list("Missing", story.gaps?.map((gap) => `${gap.missing}: ${gap.remedy}`)),
     ...list("Destructive or disruptive", story.destructive?.map((item) => `${item.hazard}: ${nameOf(item)} (${item.reason})`)),
     ...timeline(story.timeline),

@@ -15,23 +15,24 @@ pub(super) fn rules() -> Vec<KindRules> {
     let plain = |kind| KindRules { custom: false, generation: Generation::Absent, ..KindRules::custom(kind) };
     let controlled = |kind| KindRules { generation: Generation::Spec, ..plain(kind).with_status() };
     vec![
-        plain(NAMESPACE).cluster_scoped().with_status().admitting(admit_namespace),
+        plain(NAMESPACE).also_called("ns").cluster_scoped().with_status().admitting(admit_namespace),
         controlled(CRD).cluster_scoped(),
-        plain(CONFIG_MAP).admitting(storage::admit_config_map),
+        plain(CONFIG_MAP).also_called("cm").admitting(storage::admit_config_map),
         plain(SECRET).admitting(storage::admit_secret),
         plain(EVENT),
         plain(LEASE),
         plain(SERVICE_ACCOUNT),
         plain(ROLE),
         plain(ROLE_BINDING).admitting(admit_role_binding),
-        plain(SERVICE).with_status().admitting(services::admit_service),
-        plain(PERSISTENT_VOLUME_CLAIM).with_status().admitting(storage::admit_claim),
+        plain(SERVICE).also_called("svc").with_status().admitting(services::admit_service),
+        plain(PERSISTENT_VOLUME_CLAIM).also_called("pvc").with_status().admitting(storage::admit_claim),
         plain(HORIZONTAL_POD_AUTOSCALER).with_status().admitting(|admission, new| {
             begin_with(admission, new, json!({"currentMetrics": null, "desiredReplicas": 0}))
         }),
         KindRules { generation: Generation::SpecAndAnnotations, ..controlled(DEPLOYMENT) }
+            .also_called("deploy")
             .admitting(workloads::admit_deployment),
-        controlled(STATEFUL_SET).admitting(workloads::admit_stateful_set),
+        controlled(STATEFUL_SET).also_called("sts").admitting(workloads::admit_stateful_set),
         controlled(DAEMON_SET),
         controlled(POD),
         controlled(JOB).admitting(workloads::admit_job),

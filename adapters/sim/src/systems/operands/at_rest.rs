@@ -3,7 +3,7 @@
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{Asked, View, claimant_namespace, claims, is_true, kind_of};
+use super::reading::{Asked, View, claimant_namespace, claims, is_true};
 use crate::check::{Invariant, Rest, Verdict, require};
 
 #[derive(Clone)]
@@ -90,7 +90,8 @@ fn running_is_true(view: View<'_>, asked: &Asked<'_>) -> Verdict {
         name.map_or(it.name().starts_with(request.name()), |name| it.name() == name)
     };
     require(
-        asked.item["kind"].is_empty() || view.within(&kind_of(asked.item), request.namespace()).iter().any(is_instance),
+        asked.item["kind"].is_empty()
+            || view.within(&Kind::of(asked.item), request.namespace()).iter().any(is_instance),
         rule,
     )
 }

@@ -2,36 +2,21 @@
 //! change nothing in the end is checked by the search itself.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
 use super::reading::{Asked, View, claimant_namespace, claims, claims_from, is_claim_of, is_true, or};
-use crate::api::{ApiServer, Change};
 use crate::check::{Decided, Invariant, Verdict, require};
 
 const OWN_KINDS: [Kind; 4] = [REQUEST, REGISTRY, CONFIG, BIND_INFO];
 const DATA_KINDS: [Kind; 2] = [kinds::SECRET, kinds::CONFIG_MAP];
-/// A shorter value could be any word.
-const SHORTEST_SECRET: usize = 8;
 
-#[derive(Clone, Default)]
-pub(super) struct Writes {
-    /// Every value that a Secret has had, both encoded and decoded.
-    secrets: BTreeSet<String>,
-}
+#[derive(Clone)]
+pub(super) struct Writes;
 
 impl Invariant for Writes {
-    fn changed(&mut self, change: &Change) {
-        let secret = change.new.iter().filter(|it| *it.kind() == kinds::SECRET);
-        let stored = secret.flat_map(|secret| secret["data"].fields()).map(|(_, it)| it.str());
-        let decoded = |stored: &str| String::from_utf8(BASE64_STANDARD.decode(stored).ok()?).ok();
-        let values = stored.flat_map(|stored| [Some(stored.to_owned()), decoded(stored)]).flatten();
-        self.secrets.extend(values.filter(|value| value.len() >= SHORTEST_SECRET));
-    }
-
     fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
         if decided.event.controller != "operands" || decided.write.verb() == Verb::UpdateStatus {
             return Ok(());
@@ -47,20 +32,6 @@ impl Invariant for Writes {
             }
             (None, None) => Ok(()),
         }
-    }
-
-    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
-        let object = change.object();
-        let public = match object.kind() {
-            kind if *kind == kinds::EVENT => &object["message"],
-            kind if OWN_KINDS.contains(kind) => &object["status"],
-            _ => return Ok(()),
-        };
-        let text = if self.secrets.is_empty() { String::new() } else { public.to_string() };
-        require(
-            !self.secrets.iter().any(|value| text.contains(value)),
-            "no Secret value appears in a status or an Event",
-        )
     }
 }
 
@@ -155,10 +126,7 @@ fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> boo
             .filter(|request| is_claim_of(prefix, request, operand));
         let instances = requests.flat_map(|request| {
             let listed = request.find_in(["status", "members"], "name", operand).map(|it| it["operandCRList"].items());
-            listed
-                .unwrap_or_default()
-                .iter()
-                .map(|it| super::reading::kind_of(it).key(request.namespace(), it["name"].text()))
+            listed.unwrap_or_default().iter().map(|it| Kind::of(it).key(request.namespace(), it["name"].text()))
         });
         let shared = registries.clone().flat_map(|(namespace, name)| {
             let [operands, _] = view.described(&REGISTRY.key(namespace, name), [config, operand], Some(csv));

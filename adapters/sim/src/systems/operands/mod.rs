@@ -13,28 +13,28 @@ use evenkeel_core::prelude::*;
 
 use super::System;
 use crate::api::KindRules;
+use crate::check::Discretion;
 
 pub(super) fn system() -> System {
-    let with_status =
-        [REQUEST, REGISTRY, CONFIG, BIND_INFO, SUBSCRIPTION, CSV, INSTALL_PLAN, OPERATOR_GROUP, CATALOG_SOURCE];
-    let mut kinds = Vec::from(with_status.map(|kind| KindRules::custom(kind).with_status()));
-    kinds.push(KindRules { list: Some(catalog::list), ..KindRules::custom(PACKAGE_MANIFEST) });
+    let (mut system, with_status) = (System::new(operands::bundle()), |kind| KindRules::custom(kind).with_status());
+    system.kinds.extend([SUBSCRIPTION, INSTALL_PLAN, OPERATOR_GROUP, CATALOG_SOURCE].map(with_status));
+    system.kinds.push(with_status(CSV).also_called("csv"));
+    system.kinds.push(KindRules { list: Some(catalog::list), ..KindRules::custom(PACKAGE_MANIFEST) });
     System {
-        kinds,
-        roots: vec![REQUEST, REGISTRY, CONFIG, BIND_INFO],
         objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
         // The catalogs of an installed operator are listed that seldom.
         blind_for: Duration::hours(3),
         actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
         invariants: vec![
-            Box::<invariants::Writes>::default(),
+            Box::new(invariants::Writes),
+            Box::new(Discretion::new(&system.roots, |_, _| true)),
             Box::<invariants::NoChurn>::default(),
             Box::new(at_rest::AtRest),
         ],
         normalise,
         // OLM reinstalls an operator whose Subscription outlives its CSV, and a fault can make that last.
         uncounted: |key| [CSV, INSTALL_PLAN].contains(&key.kind),
-        ..System::new(operands::bundle())
+        ..system
     }
 }
 
@@ -51,10 +51,6 @@ fn normalise(object: Object) -> Option<Object> {
         timeless(&mut json["metadata"]);
         if object["spec"]["template"]["metadata"].is_object() {
             timeless(&mut json["spec"]["template"]["metadata"]);
-        }
-        // Only a real server fills in the default type.
-        if *object.kind() == kinds::SECRET && object["type"] == "Opaque" {
-            json.remove("type");
         }
     }))
 }

@@ -4,7 +4,7 @@ use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
 use super::catalog::{Head, resolve};
-use super::reading::{examples, kind_of};
+use super::reading::examples;
 use crate::actors::{Actor, Stage};
 use crate::api::{Change, KindRules};
 
@@ -116,7 +116,7 @@ fn install(subscription: &Object, head: &Head, exists: bool, stage: &mut Stage<'
         json["spec"].set_or_omit("replaces", installed.clone());
     }
     let csv = Object::named(CSV.key(subscription.namespace(), head.name.clone()), json);
-    for kind in examples(&csv).iter().map(kind_of).filter(|kind| kind.group().contains('.')) {
+    for kind in examples(&csv).iter().map(Kind::of).filter(|kind| kind.group().contains('.')) {
         if !stage.cluster.kinds().iter().any(|rules| rules.kind == kind) {
             stage.perform(Action::create(KindRules::custom(kind).definition(), "the operator owns it"));
         }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{examples, kind_of};
+use super::reading::examples;
 use crate::actors::{Actor, Stage};
 use crate::api::Change;
 
@@ -43,7 +43,7 @@ impl Actor for Operators {
                 self.running.remove(key);
             } else if !self.running.contains_key(key) {
                 self.running
-                    .insert(key.clone(), examples(object).iter().map(kind_of).filter(|it| *it != REQUEST).collect());
+                    .insert(key.clone(), examples(object).iter().map(Kind::of).filter(|it| *it != REQUEST).collect());
                 return self.terminating.iter().cloned().collect();
             }
         }

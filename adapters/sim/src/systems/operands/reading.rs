@@ -24,10 +24,6 @@ pub(super) struct Asked<'a> {
     pub(super) entry: Option<&'a Json>,
 }
 
-pub(super) fn kind_of(json: &Json) -> Kind {
-    Kind::parse(json["apiVersion"].str(), json["kind"].str())
-}
-
 pub(super) fn or<'a>(field: &'a Json, default: &'a str) -> &'a str {
     if field.str().is_empty() { default } else { field.str() }
 }
@@ -138,9 +134,9 @@ impl<'a> View<'a> {
             !example["spec"].is_null() && service["spec"].fields().iter().any(|(key, _)| key.to_lowercase() == kind)
         };
         let operands = csv.into_iter().flat_map(examples).filter(is_configured);
-        let resource = |it: &Json| kind_of(it).key(or(&it["namespace"], &registry.namespace), it["name"].text());
+        let resource = |it: &Json| Kind::of(it).key(or(&it["namespace"], &registry.namespace), it["name"].text());
         [
-            operands.map(|it| kind_of(it).key(registry.namespace.clone(), it["metadata"]["name"].text())).collect(),
+            operands.map(|it| Kind::of(it).key(registry.namespace.clone(), it["metadata"]["name"].text())).collect(),
             service["resources"].items().iter().map(resource).collect(),
         ]
     }

@@ -20,6 +20,7 @@ pub(super) fn system() -> System {
         kinds: [PULP, ROUTE].map(|kind| KindRules::custom(kind).with_status()).into(),
         roots: vec![PULP],
         without_digests,
+        job_hazard: |job| (job.label("app.kubernetes.io/component") == Some("migration")).then_some("migration"),
         namespace: DEFAULT_NAMESPACE,
         actors: vec![
             Box::<workloads::Workloads>::default(),

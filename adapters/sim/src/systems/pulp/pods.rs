@@ -55,9 +55,7 @@ pub(super) fn decoded(value: &Json) -> String {
 pub(super) fn owner_concerned(change: &Change, wanted: &[Kind], pods: &mut Roster) -> Vec<Key> {
     let object = change.object();
     let key = match object.owners().first().filter(|_| *object.kind() == kinds::POD) {
-        Some(owner) => {
-            Kind::parse(owner["apiVersion"].str(), owner["kind"].str()).key(object.namespace(), owner["name"].text())
-        }
+        Some(owner) => Kind::of(owner).key(object.namespace(), owner["name"].text()),
         None => object.key().clone(),
     };
     if object.label(PULP_LABEL).is_none() || !wanted.contains(&key.kind) {

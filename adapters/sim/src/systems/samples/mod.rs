@@ -12,9 +12,10 @@ use crate::api::KindRules;
 
 pub(super) fn system() -> System {
     let singleton = |kind| KindRules::custom(kind).cluster_scoped().with_status();
-    let mut kinds = Vec::from([CONFIG, CLUSTER_OPERATOR, IMAGE, PROXY].map(singleton));
+    let mut kinds = Vec::from([CONFIG, IMAGE, PROXY].map(singleton));
     kinds.extend([
-        KindRules::custom(IMAGE_STREAM).with_status().admitting(streams::admit),
+        singleton(CLUSTER_OPERATOR).also_called("co"),
+        KindRules::custom(IMAGE_STREAM).also_called("is").with_status().admitting(streams::admit),
         KindRules { call: Some(importer::import_call), ..KindRules::custom(IMAGE_STREAM_IMPORT) },
         KindRules::custom(TEMPLATE),
     ]);

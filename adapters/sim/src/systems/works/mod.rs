@@ -12,11 +12,12 @@ use evenkeel_core::prelude::*;
 use super::System;
 use crate::actors::Stage;
 use crate::api::{Admission, Change, KindRules};
+use crate::check::Discretion;
 
 pub(super) fn system() -> System {
     System {
         kinds: vec![
-            KindRules::custom(CLUSTER).cluster_scoped().with_status(),
+            KindRules::custom(CLUSTER).also_called("mcl").cluster_scoped().with_status(),
             KindRules::custom(WORK).with_status().admitting(admit_work),
             KindRules::custom(ADDON).with_status(),
         ],
@@ -29,7 +30,11 @@ pub(super) fn system() -> System {
             Box::new(agent::WorkAgent),
             Box::new(addon_manager::AddOnManager),
         ],
-        invariants: vec![Box::<invariants::Writes>::default(), Box::new(completion::Completion)],
+        invariants: vec![
+            Box::<invariants::Writes>::default(),
+            Box::new(completion::Completion),
+            Box::new(Discretion::new(&[CLUSTER], |_, _| true)),
+        ],
         // In a forced detach the add-on manager races the operator, and makes works for as long as an add-on lasts.
         uncounted: |key| key.kind == WORK && key.name.starts_with("addon-"),
         ..System::new(works::bundle())

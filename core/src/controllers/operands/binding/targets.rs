@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::controllers::operands::hold::{Held, Hold};
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::views::{entry, registry_of};
-use crate::controllers::operands::wants::{Access, Want, access, asking, check_bindings};
+use crate::controllers::operands::wants::{Admission, Want, access, asking, check_bindings};
 use crate::prelude::*;
 
 /// One copy that is needed.
@@ -64,7 +64,7 @@ pub(super) fn of<'a>(scene: Scene<'a>, info: &'a Object) -> Held<Targets<'a>> {
         Targets { sources: shared.iter().map(|(.., source)| source.clone()).collect(), ..Targets::default() };
     for (request, item) in asking(scene, &registry, operand)? {
         match access(scene, request, item) {
-            Ok(Access::Granted(want)) if want.is_secured() => {
+            Ok(Admission::Granted(want)) if want.is_secured() => {
                 targets.namespaces.insert(request.namespace());
                 for (key, form, source) in &shared {
                     copy_name(info, want, key, form, source)

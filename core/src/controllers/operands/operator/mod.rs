@@ -49,7 +49,9 @@ fn wants_of<'a>(scene: Scene<'a>, key: &Key, live: Option<&'a Object>) -> Held<W
     let mut candidates = BTreeMap::new();
     for name in names {
         let registries = scene.find_ignoring_status(&REGISTRY, SUBSCRIBING, slot(&key.namespace, name))?;
-        candidates.extend(registries.flat_map(|registry| entries_called(registry, name)).map(|it| (it.rank(), it)));
+        candidates.extend(
+            registries.flat_map(|registry| entries_called(registry, "packageName", name)).map(|it| (it.rank(), it)),
+        );
     }
     let is_here = |found: Held<Option<&Object>>| match found {
         Ok(found) => Ok(found.map(Object::key) == live.map(Object::key)),

@@ -12,7 +12,7 @@ use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::service::removal;
 use crate::controllers::operands::sources::CLAIMING;
 use crate::controllers::operands::views::{self, Claim, Item, claims, items, known_operands, package};
-use crate::controllers::operands::wants::{Access, Want, access};
+use crate::controllers::operands::wants::{Admission, Want, access};
 use crate::prelude::*;
 
 /// What one request means to do with a claim.
@@ -39,7 +39,7 @@ pub(in super::super) fn fate_of<'a>(
 ) -> Fate<'a> {
     let mut fate = Fate::Released;
     for item in naming(request, prefix) {
-        let Ok(Access::Granted(want)) = access(scene, request, item) else { return Fate::Frozen };
+        let Ok(Admission::Granted(want)) = access(scene, request, item) else { return Fate::Frozen };
         match locate(scene, want) {
             Ok(Some(found)) if found.key() == subscription.key() => return Fate::Wanted(want),
             Ok(_) => fate = Fate::Transferred { same_package: want.entry.package() == package(subscription) },

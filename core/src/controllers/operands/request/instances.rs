@@ -8,13 +8,13 @@ use crate::controllers::operands::names::*;
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::{DESCRIBING, object_slot};
-use crate::controllers::operands::views::{Item, is_kept, is_owned, items, items_of, kind_of, member};
-use crate::controllers::operands::wants::{Access, access};
+use crate::controllers::operands::views::{Item, is_kept, is_owned, items, items_of, member};
+use crate::controllers::operands::wants::{Admission, access};
 use crate::prelude::*;
 
 fn recorded(request: &Object, operand: &str) -> BTreeSet<Key> {
     let list = member(request, operand).into_iter().flat_map(|member| member["operandCRList"].items());
-    list.map(|it| kind_of(it).key(request.namespace(), it["name"].text())).collect()
+    list.map(|it| Kind::of(it).key(request.namespace(), it["name"].text())).collect()
 }
 
 fn in_spec<'a>(request: &'a Object, operand: &'a str) -> impl Iterator<Item = &'a Key> {
@@ -25,15 +25,11 @@ fn describes(request: &Object, key: &Key) -> bool {
     !request.is_terminating() && items(request).iter().any(|item| item.instance.as_ref() == Some(key))
 }
 
-fn is_owner(request: &Object, object: &Object) -> bool {
-    object.owners().iter().any(|owner| owner["uid"] == request.uid())
-}
-
 /// Of the items that describe an object and may do so, the first.
 fn first_describing<'a>(scene: Scene<'a>, key: &Key) -> Held<Option<&'a Item>> {
     for request in scene.find(&REQUEST, DESCRIBING, object_slot(key))?.filter(|request| !request.is_terminating()) {
         for item in items(request).iter().filter(|item| item.instance.as_ref() == Some(key)) {
-            if let Ok(Access::Granted(_)) = access(scene, request, item) {
+            if let Ok(Admission::Granted(_)) = access(scene, request, item) {
                 return Ok(Some(item));
             }
         }
@@ -83,8 +79,7 @@ pub(in super::super) fn release<'a>(scene: Scene<'a>, request: &Object, operand:
             continue;
         }
         let disown = Action::update(object, "it stays, and must not be collected with the request", |json| {
-            let others = object.owners().iter().filter(|owner| owner["uid"] != request.uid());
-            json["metadata"].set_or_omit("ownerReferences", others.cloned().collect::<Json>());
+            remove_owner(json, request)
         });
         progress.write_and_wait(scene, disown);
     }
@@ -95,12 +90,12 @@ pub(in super::super) fn release<'a>(scene: Scene<'a>, request: &Object, operand:
 fn candidates<'a>(scene: Scene<'a>, request: &Object, operand: &str) -> Vec<(Key, Held<Option<&'a Object>>)> {
     let recorded = recorded(request, operand);
     let keys: BTreeSet<&Key> = recorded.iter().chain(in_spec(request, operand)).collect();
-    let find = |key: &Key| match scene.peek_for_removal(key) {
-        Err(hold) if hold.is_not_served() && !recorded.contains(key) => Ok(None),
-        found => {
-            Ok(found?.filter(|it| is_owned(it) && (is_owner(request, it) || (recorded.contains(key) && !is_kept(it)))))
-        }
-    };
+    let find =
+        |key: &Key| match scene.peek_for_removal(key) {
+            Err(hold) if hold.is_not_served() && !recorded.contains(key) => Ok(None),
+            found => Ok(found?
+                .filter(|it| is_owned(it) && (it.is_owned_by(request) || (recorded.contains(key) && !is_kept(it))))),
+        };
     keys.into_iter().map(|key| (key.clone(), find(key))).collect()
 }
 
@@ -109,7 +104,7 @@ pub(super) fn list(scene: Scene<'_>, request: &Object, operand: &str) -> Json {
     let recorded = recorded(request, operand);
     let is_listed = |(key, found): &(Key, Held<Option<&Object>>)| match found {
         Ok(found) => found
-            .is_some_and(|object| describes(request, key) || is_owner(request, object) || object.owners().is_empty()),
+            .is_some_and(|object| describes(request, key) || object.is_owned_by(request) || object.owners().is_empty()),
         Err(_) => recorded.contains(key),
     };
     let entry =

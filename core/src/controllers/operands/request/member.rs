@@ -11,7 +11,7 @@ use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::service::apply::apply;
 use crate::controllers::operands::views::{self, claims, is_managed, items_of};
-use crate::controllers::operands::wants::{Access, Want, access};
+use crate::controllers::operands::wants::{Admission, Want, access};
 use crate::prelude::*;
 
 /// Of the phases that several items give one member, the latest here wins.
@@ -62,13 +62,13 @@ pub(super) fn survey<'a>(
     let (mut member, mut has_lost_access, mut has_no_news) = (Member::default(), false, false);
     for item in items_of(request, operand).filter(|_| !request.is_terminating()) {
         let access = access(scene, request, item);
-        has_lost_access |= !matches!(access, Ok(Access::Granted(_)));
+        has_lost_access |= !matches!(access, Ok(Admission::Granted(_)));
         let registry = &item.registry;
         match access {
-            Ok(Access::Granted(want)) => {
+            Ok(Admission::Granted(want)) => {
                 survey_want(scene, want, &mut member).unwrap_or_else(|hold| member.stand(hold.into()));
             }
-            Ok(Access::NoRegistry) => {
+            Ok(Admission::NoRegistry) => {
                 has_no_news = true;
                 report.missing_registries.insert(registry);
                 member.conditions.push(status::no_registry(registry));
@@ -76,13 +76,13 @@ pub(super) fn survey<'a>(
                     Hold::new(Grade::Waiting, registry, format!("it does not exist, and {operand} is asked of it"));
                 member.progress.holds.push(hold.advising("create the registry, or drop it from the request"));
             }
-            Ok(Access::NoEntry) => {
+            Ok(Admission::NoEntry) => {
                 member.worsen("Not Found", "Not Found");
                 member.conditions.push(status::no_entry(operand, true));
                 let hold = Hold::new(Grade::Waiting, registry, format!("it has no entry {operand}"));
                 member.progress.holds.push(hold.advising("add the entry, or drop the operand from the request"));
             }
-            Ok(Access::Private) => member.conditions.push(status::out_of_scope(operand)),
+            Ok(Admission::Private) => member.conditions.push(status::out_of_scope(operand)),
             // An outage of the registries says nothing new about a member on record.
             Err(hold) if hold.is_unreadable() && views::member(request, operand).is_some() => {
                 has_no_news = true;

@@ -7,7 +7,7 @@ use crate::controllers::operands::merge::merge;
 use crate::controllers::operands::names::*;
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
-use crate::controllers::operands::views::{Service, examples, is_owned, kind_of};
+use crate::controllers::operands::views::{Service, examples, is_owned};
 use crate::prelude::*;
 
 /// A shared custom resource.
@@ -18,7 +18,7 @@ pub(super) struct Operand<'a> {
 }
 
 pub(super) fn example_key(example: &Json, namespace: &str) -> Key {
-    kind_of(example).key(namespace, example["metadata"]["name"].text())
+    Kind::of(example).key(namespace, example["metadata"]["name"].text())
 }
 
 /// The examples of a CSV that a service configures. Of two with one name, the first counts.

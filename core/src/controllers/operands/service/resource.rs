@@ -10,7 +10,7 @@ use crate::controllers::operands::names::*;
 use crate::controllers::operands::progress::Progress;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::is_custom;
-use crate::controllers::operands::views::{Service, is_kept, is_owned, kind_of};
+use crate::controllers::operands::views::{Service, is_kept, is_owned};
 use crate::prelude::*;
 
 pub(super) fn apply_all<'a>(scene: Scene<'a>, service: Service<'a>, is_taken: &dyn Fn(&Key) -> bool) -> Progress<'a> {
@@ -123,7 +123,7 @@ fn metadata<'a>(
         metadata["annotations"][HASH_ANNOTATION] = hash.into();
     }
     for reference in item["ownerReferences"].items() {
-        let owner_key = kind_of(reference).key(key.namespace.clone(), reference["name"].text());
+        let owner_key = Kind::of(reference).key(key.namespace.clone(), reference["name"].text());
         let Some(owner) = scene.peek(&owner_key)? else {
             renderer.missed.push(owner_key.clone());
             return Err(Hold::failed(&owner_key, format!("{owner_key}, the owner of {key}, does not exist")));

@@ -2,15 +2,13 @@
 
 use std::cmp::Ordering;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-
 use super::compare::{compare, plain};
 use super::json_path;
 use crate::controllers::operands::hold::{Held, Hold};
 use crate::controllers::operands::names::*;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::is_data;
-use crate::controllers::operands::views::{kind_of, text_or};
+use crate::controllers::operands::views::text_or;
 use crate::prelude::*;
 
 /// Renders the templates of one object, and remembers what they read.
@@ -170,7 +168,7 @@ impl<'a> Renderer<'a> {
 
     fn follow(&mut self, form: &str, reference: &Json) -> Held<String> {
         let kind = match form {
-            "objectRef" => kind_of(reference),
+            "objectRef" => Kind::of(reference),
             "secretKeyRef" => kinds::SECRET,
             _ => kinds::CONFIG_MAP,
         };
@@ -190,7 +188,7 @@ impl<'a> Renderer<'a> {
         match form {
             "objectRef" => json_path::evaluate(reference["path"].str(), object).map_err(|cause| self.error(&cause)),
             "secretKeyRef" => {
-                let text = BASE64_STANDARD.decode(stored).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+                let text = secret_text(stored);
                 text.ok_or_else(|| self.error(&format!("key {} of {key} is not text", reference["key"].str())))
             }
             _ => Ok(stored.into()),

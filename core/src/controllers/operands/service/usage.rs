@@ -8,7 +8,7 @@ use crate::controllers::operands::names::*;
 use crate::controllers::operands::operator::standing::{Standing, locate, standing};
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::{DESCRIBING, object_slot};
-use crate::controllers::operands::views::{self, Entry, Service, entries};
+use crate::controllers::operands::views::{self, Entry, Service, entries, entries_called};
 use crate::controllers::operands::wants::{Want, wants};
 use crate::prelude::*;
 
@@ -37,14 +37,14 @@ pub(super) fn registry_key(config: &Key) -> Key {
 
 /// The wanted services of a config, in order of their entries' names.
 pub(super) fn used_services<'a>(scene: Scene<'a>, config: &'a Object) -> Held<Vec<Used<'a>>> {
-    used_among(scene, config, |_| true)
+    let registry = scene.get_ignoring_status(&registry_key(config.key()))?;
+    used_by(scene, config, registry.into_iter().flat_map(entries))
 }
 
-fn used_among<'a>(scene: Scene<'a>, config: &'a Object, counts: impl Fn(&Service<'a>) -> bool) -> Held<Vec<Used<'a>>> {
-    let registry = scene.get_ignoring_status(&registry_key(config.key()))?;
+fn used_by<'a>(scene: Scene<'a>, config: &'a Object, entries: impl Iterator<Item = Entry<'a>>) -> Held<Vec<Used<'a>>> {
     let mut used = Vec::new();
-    for entry in registry.into_iter().flat_map(entries).filter(|entry| !entry.is_no_op()) {
-        let Some(service) = views::service(config, entry.config_name(), entry.name()).filter(&counts) else { continue };
+    for entry in entries.filter(|entry| !entry.is_no_op()) {
+        let Some(service) = views::service(config, entry.config_name(), entry.name()) else { continue };
         let mut shared = wants(scene, entry)?.filter(|want| want.item.instance.is_none()).peekable();
         if shared.peek().is_some() {
             let csv = shared.filter(|want| want.is_secured()).find_map(|want| installed(scene, want).transpose());
@@ -93,12 +93,29 @@ pub(super) fn is_an_instance(scene: Scene<'_>, key: &Key) -> bool {
 /// Whether an object that a config once described is still described by any wanted service.
 pub(super) fn is_in_use(scene: Scene<'_>, config: &Key, key: &Key) -> Held<bool> {
     let neighbours = scene.covering(&CONFIG, &config.namespace)?.in_namespace(&config.namespace);
-    let could_describe =
-        |service: &Service<'_>| service.spec_for(&key.kind).is_some() || service.resources().any(|it| it.0 == *key);
     for rival in neighbours.chain(scene.find(&CONFIG, DESCRIBING, object_slot(key))?) {
-        if used_among(scene, rival, could_describe)?.iter().any(|used| used.keys().contains(key)) {
+        let Some(registry) = scene.get_ignoring_status(&registry_key(rival.key()))? else { continue };
+        let entries = services_for(rival, key).flat_map(|name| entries_called(registry, "configName", name));
+        if used_by(scene, rival, entries)?.iter().any(|used| used.keys().contains(key)) {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// The names of the services that list this object, or configure its kind.
+fn services_for<'a>(config: &'a Object, key: &Key) -> impl Iterator<Item = &'a Text> {
+    struct ServicesByClue(BTreeMap<Text, Vec<Text>>);
+    let ServicesByClue(services) = config.derived(|config| {
+        let mut services = BTreeMap::<Text, Vec<Text>>::new();
+        for service in views::services(config) {
+            let kinds = service.json["spec"].fields().iter().map(|(kind, _)| kind.to_ascii_lowercase().into());
+            for clue in kinds.chain(service.resources().map(|(key, _)| object_slot(&key))) {
+                services.entry(clue).or_default().push(service.json["name"].text());
+            }
+        }
+        ServicesByClue(services)
+    });
+    let clues = [key.kind.name().to_ascii_lowercase().into(), object_slot(key)];
+    clues.into_iter().filter_map(|clue| services.get(&clue)).flatten()
 }

@@ -21,6 +21,7 @@ pub(super) mod telemetry;
 mod web;
 
 // What nearly every family needs.
+use super::component::{Area, Component};
 use super::credentials::Credential;
 use super::halt::{Halt, Step};
 use super::jobs::Migration;

@@ -1,7 +1,6 @@
 //! Volumes, each together with the places where a container mounts it.
 
 use super::*;
-use crate::controllers::pulp::prechecks::is_dns_label;
 
 pub(crate) const ADMIN_PASSWORD_FILE: &str = "admin-password";
 pub(super) const SCRIPTS_FOLDER: &str = "/var/lib/pulp/scripts/";

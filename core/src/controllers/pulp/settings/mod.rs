@@ -11,7 +11,9 @@ use super::halt::{Halt, Step};
 use super::names::*;
 use super::objects::cache;
 use super::python;
-use super::site::{Input, Mode, Site};
+use super::site::{Mode, Site};
+use crate::controllers::pulp::component::Component;
+use crate::controllers::pulp::input::Input;
 use crate::prelude::*;
 
 /// The text so far.

@@ -2,9 +2,10 @@
 
 use super::Script;
 use crate::controllers::pulp::halt::Step;
+use crate::controllers::pulp::input::Input;
 use crate::controllers::pulp::literal::or;
 use crate::controllers::pulp::names::SETTINGS_KEY;
-use crate::controllers::pulp::site::{Input, Site};
+use crate::controllers::pulp::site::Site;
 use crate::prelude::*;
 
 const FLAT_BACKEND: &str = "DEFAULT_FILE_STORAGE";

@@ -1,44 +1,11 @@
-//! What the operator leaves alone, and what it keeps to itself.
-
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
+//! What the operator leaves alone.
 
 use super::*;
 
-/// Shorter values, such as a port or a user name, turn up in messages by chance.
-const SHORTEST_SECRET: usize = 24;
-
-/// The first bytes of a value: as many as the shortest has once it is decoded.
-type Opening = [u8; 16];
-
-#[derive(Clone, Default)]
-pub(super) struct Manners {
-    secrets: HashMap<Opening, BTreeSet<Text>>,
-}
-
-impl Manners {
-    /// One pass over the text, however many Secrets there are.
-    fn has_secret(&self, text: &str) -> bool {
-        let openings = text.as_bytes().array_windows().filter_map(|opening: &Opening| self.secrets.get(opening));
-        openings.flatten().any(|secret| text.contains(secret.as_str()))
-    }
-}
+#[derive(Clone)]
+pub(super) struct Manners;
 
 impl Invariant for Manners {
-    fn changed(&mut self, change: &Change) {
-        if *change.object().kind() == kinds::SECRET {
-            let values =
-                change.object()["data"].fields().iter().filter(|(key, _)| !key.to_lowercase().ends_with("host"));
-            let values = values.filter(|(_, value)| (SHORTEST_SECRET..400).contains(&value.str().len()));
-            for secret in values.flat_map(|(_, value)| [value.text(), pods::decoded(value).into()]) {
-                if let Some(opening) = secret.as_bytes().first_chunk() {
-                    self.secrets.entry(*opening).or_default().insert(secret);
-                }
-            }
-        }
-    }
-
     fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
         let Some(pulp) = subject(decided) else { return Ok(()) };
         require(
@@ -64,15 +31,6 @@ impl Invariant for Manners {
         };
         let is_kept = frozen.iter().all(|field| before["spec"][*field] == after["spec"][*field]);
         require(is_kept && before["roleRef"] == after["roleRef"], "no immutable field is changed")
-    }
-
-    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
-        let shown = match change.object() {
-            pulp if *pulp.kind() == PULP => pulp["status"].to_string(),
-            event if event["involvedObject"]["kind"] == "Pulp" => event["message"].to_string(),
-            _ => return Ok(()),
-        };
-        require(!self.has_secret(&shown), "no status or Event shows a secret value")
     }
 }
 

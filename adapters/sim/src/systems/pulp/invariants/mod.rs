@@ -11,16 +11,22 @@ use evenkeel_core::prelude::*;
 
 use super::pods::{self, Installation, installation};
 use crate::api::{ApiServer, Change};
-use crate::check::{Decided, Invariant, Rest, Verdict, require};
+use crate::check::{Decided, Discretion, Invariant, Rest, Verdict, require};
 
 pub(super) fn all() -> Vec<Box<dyn Invariant>> {
     vec![
         Box::<data::Data>::default(),
         Box::<jobs::Jobs>::default(),
-        Box::<manners::Manners>::default(),
+        Box::new(manners::Manners),
+        Box::new(Discretion::new(&[PULP], is_secret)),
         Box::new(outcome::Outcome),
         Box::<takeover::Takeover>::default(),
     ]
+}
+
+/// Hosts, and shorter values such as a port or a user name, rightly turn up in messages.
+fn is_secret(key: &str, stored: &str) -> bool {
+    !key.to_lowercase().ends_with("host") && stored.len() >= 24
 }
 
 /// The Pulp that a write is for, as the decision saw it.

@@ -1,0 +1,56 @@
+//! No secret value in a status or an Event.
+
+use std::collections::BTreeSet;
+
+use evenkeel_core::prelude::*;
+use foldhash::HashMap;
+
+use super::{Invariant, Verdict, require};
+use crate::api::{ApiServer, Change};
+
+/// The first bytes of a value. A shorter value could be any word.
+type Opening = [u8; 8];
+
+/// Looks in the operator's Events and statuses for every value that a Secret has had, encoded or not.
+#[derive(Clone)]
+pub(crate) struct Discretion {
+    kinds: Vec<Kind>,
+    is_secret: fn(&str, &str) -> bool,
+    secrets: HashMap<Opening, BTreeSet<Text>>,
+}
+
+impl Discretion {
+    /// For the statuses of these kinds. `is_secret` is given each key of a Secret, and its stored value.
+    pub(crate) fn new(kinds: &[Kind], is_secret: fn(&str, &str) -> bool) -> Self {
+        Self { kinds: kinds.to_vec(), is_secret, secrets: HashMap::default() }
+    }
+
+    /// One pass over the text, however many Secrets there are.
+    fn has_secret(&self, text: &str) -> bool {
+        let openings = text.as_bytes().array_windows().filter_map(|opening: &Opening| self.secrets.get(opening));
+        openings.flatten().any(|secret| text.contains(secret.as_str()))
+    }
+}
+
+impl Invariant for Discretion {
+    fn changed(&mut self, change: &Change) {
+        let data = change.new.iter().filter(|it| *it.kind() == kinds::SECRET).flat_map(|it| it["data"].fields());
+        for (_, stored) in data.filter(|(key, stored)| (self.is_secret)(key, stored.str())) {
+            for secret in [stored.text(), secret_text(stored.str()).map_or_default(Text::from)] {
+                if let Some(opening) = secret.as_bytes().first_chunk() {
+                    self.secrets.entry(*opening).or_default().insert(secret);
+                }
+            }
+        }
+    }
+
+    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
+        let shown = match change.object() {
+            _ if self.secrets.is_empty() => return Ok(()),
+            event if *event.kind() == kinds::EVENT => &event["message"],
+            object if self.kinds.contains(object.kind()) => &object["status"],
+            _ => return Ok(()),
+        };
+        require(!self.has_secret(&shown.to_string()), "no status or Event shows a secret value")
+    }
+}
