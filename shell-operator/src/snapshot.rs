@@ -74,7 +74,8 @@ pub(crate) async fn take(arguments: &Connection, offered: &[Bundle]) -> Result<S
     let mut driver = Driver::new(Engine::new(setup.clone()).in_role(Role::DryRun), client.clone(), Gathered::default());
     loop {
         driver.dispatch();
-        if driver.engine().in_flight() == 0 && driver.engine().unsynced().all(|(_, failure)| failure.is_some()) {
+        let engine = driver.engine();
+        if engine.in_flight() == 0 && !engine.has_put_off() && engine.unsynced().all(|(_, failure)| failure.is_some()) {
             break;
         }
         driver.turn().await;

@@ -35,8 +35,13 @@ impl Engine {
         let mut failures = self.subjects.all().flat_map(|subject| &subject.held_back).chain(watch_failures);
         self.queue_depth() + self.in_flight() > 0
             || self.notices.due().is_some()
-            || self.subjects.all().any(|subject| subject.is_put_off)
+            || self.has_put_off()
             || failures.any(|failure| !failure.persists_since(since))
+    }
+
+    /// Whether a subject has news, and will be decided once it has rested.
+    pub fn has_put_off(&self) -> bool {
+        self.subjects.all().any(|subject| subject.is_put_off)
     }
 
     /// Every source being watched.

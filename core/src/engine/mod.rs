@@ -71,6 +71,7 @@ pub struct Engine {
     role: Role,
     /// One for each Lease, if the role is to stand for them.
     elections: Vec<Election>,
+    polled_at: Time,
     /// The controllers' counters.
     counts: BTreeMap<Series, u64>,
 }
@@ -95,6 +96,10 @@ impl Engine {
 
     /// The next thing for the shell to do.
     pub fn poll_output(&mut self, now: Time) -> Option<Output> {
+        // A clock that is set back must not lengthen anyone's rest.
+        if now < std::mem::replace(&mut self.polled_at, now) {
+            self.subjects.wake_put_off();
+        }
         self.campaign(now);
         while let Some(timer) = self.timers.pop_due(now) {
             match timer {

@@ -4,7 +4,7 @@
 //! when the cache says that this is cheaper, which keeps the cost linear whether one subject asks or thousands.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Engine, Flight, Outgoing, Output, Request, SubjectId};
 use crate::decision::{Ask, Question};
@@ -40,7 +40,7 @@ fn of_any_value(rules: &[LabelRule]) -> Vec<LabelRule> {
         LabelRule::Equals(label, _) => LabelRule::Present(label.clone()),
         other => other.clone(),
     };
-    rules.iter().map(loosen).collect()
+    BTreeSet::from_iter(rules.iter().map(loosen)).into_iter().collect()
 }
 
 /// The reply to a wide list, sorted so that each asker's part is found without reading the rest.

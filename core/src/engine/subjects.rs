@@ -147,6 +147,11 @@ impl Subjects {
         self.subjects.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
     }
 
+    pub(super) fn wake_put_off(&mut self) {
+        let put_off = self.subjects.iter().filter(|(_, subject)| subject.is_put_off).map(|(id, _)| *id);
+        put_off.collect::<Vec<_>>().into_iter().for_each(|id| self.wake(id));
+    }
+
     pub(super) fn queue_question(&mut self, question: Question) {
         self.queue.push_back(Turn::Ask(question));
     }

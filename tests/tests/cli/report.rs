@@ -61,17 +61,16 @@ fn ten_thousand_changes_are_drawn_a_page_at_a_time_and_markup_stays_text() {
 
 #[test]
 fn the_page_says_why_a_write_is_refused() {
-    let scenario = "controllers: [pulp]
-objects:
-- {apiVersion: v1, kind: Namespace, metadata: {name: pulp-operator-system, finalizers: [a.io/b]}}
-- apiVersion: repo-manager.pulpproject.org/v1
-  kind: Pulp
-  metadata: {namespace: pulp-operator-system, name: a}
-  spec: {file_storage_storage_class: standard, file_storage_access_mode: ReadWriteMany, file_storage_size: 2Gi}
+    let scenario = format!(
+        "controllers: [samples]
+operator: {{content: {}/scenarios/content/4.21}}
+objects: [{{apiVersion: v1, kind: Namespace, metadata: {{name: openshift}}}}]
 stopped: [namespace-controller]
 steps:
-- delete: [Namespace pulp-operator-system, Service pulp-operator-system/a-api-svc]
-ends: stuck";
-    let Some(items) = in_browser(scenario, "return all('li');") else { return };
-    assert!(items.to_string().contains("Refused: namespace pulp-operator-system is being terminated"), "{items}");
+- delete: [Namespace openshift, ImageStream openshift/ruby]
+ends: stuck",
+        checkout().display()
+    );
+    let Some(items) = in_browser(&scenario, "return all('li');") else { return };
+    assert!(items.to_string().contains("Refused: namespace openshift is being terminated"), "{items}");
 }

@@ -204,7 +204,24 @@ ends: stuck"
 
 #[test]
 fn a_user_in_a_hurry_does_not_wait_for_the_last_step() {
-    assert!(first_deletion_ms("- fault: hurry") < first_deletion_ms(""));
+    for before in ["", "- fault: {dropWatch: {kind: Secret}}\n"] {
+        assert!(first_deletion_ms(&format!("{before}- fault: hurry")) < first_deletion_ms(before), "{before}");
+    }
+}
+
+#[test]
+fn explore_lets_a_hurried_story_end_in_several_ways_and_takes_no_name_for_a_secret() {
+    let text = "controllers: [works]
+steps:
+- apply:
+  - {apiVersion: cluster.open-cluster-management.io/v1, kind: ManagedCluster, metadata: {name: edge-paris}, spec: {hubAcceptsClient: true}}
+  - {apiVersion: work.open-cluster-management.io/v1, kind: ManifestWork, metadata: {namespace: edge-paris, name: w}}
+  - {apiVersion: v1, kind: Secret, metadata: {namespace: default, name: a}, stringData: {token: edge-paris}}
+- fault: hurry
+- delete: ManagedCluster edge-paris";
+    let folder = tempfile::tempdir().unwrap();
+    let said = call_on(text, &["explore", "FILE", "--runs=50", "--save", folder.path().to_str().unwrap()]);
+    assert_eq!(said.status, 0, "{}", said.out);
 }
 
 #[test]

@@ -78,6 +78,7 @@ fn an_object_is_not_blamed_for_the_wait_of_what_it_belongs_to() {
 fn a_kind_may_go_by_its_short_name() {
     assert!(why("operands-shared", "- wait: 1s", &["opreg/common"]).starts_with("OperandRegistry "));
     assert!(why("works-detach", "- wait: 1s", &["mcl/edge"]).starts_with("ManagedCluster edge"));
+    assert!(why("samples-install", "- wait: 1s", &["is/ruby", "--controllers=works"]).starts_with("ImageStream "));
 }
 
 #[test]

@@ -113,6 +113,7 @@ fn a_subject_that_reads_many_objects_lets_their_changes_gather() {
         Ok(Vec::new())
     };
     let mut rig = Rig::new(policy, many(1000));
+    rig.now += Duration::days(1);
     assert_eq!(rig.decided().len(), 1000);
     for at in 1..100 {
         rig.show(thing(&format!("t{at}"), 1 + at));
@@ -123,6 +124,11 @@ fn a_subject_that_reads_many_objects_lets_their_changes_gather() {
     rig.now = rested;
     assert_eq!(rig.decided(), ["t0"]);
     assert!(!rig.engine.is_busy(rig.now));
+
+    rig.show(thing("t1", 200));
+    assert!(rig.decided().is_empty() && rig.engine.has_put_off());
+    rig.now -= Duration::hours(1);
+    assert_eq!(rig.decided(), ["t0"]);
 }
 
 #[test]

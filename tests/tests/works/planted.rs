@@ -62,3 +62,13 @@ fn stripping_only_what_this_process_remembers_deleting_is_caught() {
         })
     });
 }
+
+#[test]
+fn quoting_a_kubeconfig_in_an_event_is_caught() {
+    let finding = assert_caught(evenkeel_tests::shipped_scenario("works-hosted"), "works", |right, observed, event| {
+        let secrets = observed.read(&Source::all(kinds::SECRET).named(AUTO_IMPORT_SECRET))?;
+        let quote = |secret: &Object| Notice::normal(secret, "Used", secret["data"]["kubeconfig"].text());
+        edit_actions(right.decide(observed, event), |action| Some(action.noting(secrets.all().map(quote))))
+    });
+    assert_eq!(finding.violation.rule, "no status or Event shows a secret value");
+}

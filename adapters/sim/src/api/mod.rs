@@ -113,12 +113,13 @@ impl ApiServer {
         };
         match self.kinds().filter(|rules| is_meant(&rules.kind)).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
-            [] => {
-                let is_called = |rules: &&KindRules| rules.short_names.iter().any(|short| short == name);
-                self.kinds().find(is_called).ok_or_else(|| format!("unknown kind {name}"))
-            }
+            [] => self.kind_called(name).ok_or_else(|| format!("unknown kind {name}")),
             [first, ..] => Err(format!("several groups have a {stem}: write it like {stem}.{}", first.kind.group())),
         }
+    }
+
+    pub(crate) fn kind_called(&self, short_name: &str) -> Option<&KindRules> {
+        self.kinds().find(|rules| rules.short_names.iter().any(|known| known == short_name))
     }
 
     /// One object.

@@ -26,9 +26,9 @@ impl Discretion {
     }
 
     /// One pass over the text, however many Secrets there are.
-    fn has_secret(&self, text: &str) -> bool {
+    fn secrets_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
         let openings = text.as_bytes().array_windows().filter_map(|opening: &Opening| self.secrets.get(opening));
-        openings.flatten().any(|secret| text.contains(secret.as_str()))
+        openings.flatten().map(Text::as_str).filter(|secret| text.contains(secret))
     }
 }
 
@@ -44,13 +44,18 @@ impl Invariant for Discretion {
         }
     }
 
-    fn landed(&mut self, change: &Change, _: &ApiServer) -> Verdict {
-        let shown = match change.object() {
+    fn landed(&mut self, change: &Change, server: &ApiServer) -> Verdict {
+        let object = change.object();
+        let shown = match object.kind() {
             _ if self.secrets.is_empty() => return Ok(()),
-            event if *event.kind() == kinds::EVENT => &event["message"],
-            object if self.kinds.contains(object.kind()) => &object["status"],
+            kind if *kind == kinds::EVENT => object["message"].to_string(),
+            kind if self.kinds.contains(kind) => object["status"].to_string(),
             _ => return Ok(()),
         };
-        require(!self.has_secret(&shown.to_string()), "no status or Event shows a secret value")
+        // A Secret may also hold what is public already, such as the name of its cluster or of its operator.
+        let is_public = |value: &str| {
+            object["spec"].to_string().contains(value) || server.objects().any(|other| other.name().contains(value))
+        };
+        require(self.secrets_in(&shown).all(is_public), "no status or Event shows a secret value")
     }
 }

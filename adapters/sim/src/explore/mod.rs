@@ -13,7 +13,7 @@ pub use saved::SavedFailure;
 
 use crate::check::{EndState, Verdict, Violation};
 use crate::scenario::{Choices, Outcome, Play, Rigour};
-use crate::world::{Fault, Lives};
+use crate::world::{Fault, Happening, Lives};
 
 /// How many runs are made between looks at whether one has failed. Fixed, so that results do not depend on the cores.
 const BATCH: usize = 512;
@@ -174,7 +174,10 @@ impl<'a> Explorer<'a> {
         if let Some(problem) = &outcome.problem {
             return Err(problem.violation());
         }
-        if !choices.faults.iter().all(|(_, fault)| fault.is_benign()) {
+        // A story with a hurry in it is a race, which may rightly end in several ways.
+        let mut entries = outcome.world.timeline().entries.iter();
+        let is_race = entries.any(|entry| matches!(entry.happening, Happening::Struck(Fault::Hurry)));
+        if is_race || !choices.faults.iter().all(|(_, fault)| fault.is_benign()) {
             return Ok(());
         }
         let end_state = EndState::of(outcome.world.server().objects(), self.systems);

@@ -9,7 +9,7 @@ use evenkeel_files::{Dump, Need, Selection};
 
 use super::Proposal;
 use super::redaction::{Objects, with_other_placeholders};
-use crate::api::KindRules;
+use crate::api::{ApiServer, KindRules};
 use crate::scenario::START;
 use crate::systems::{System, server_for};
 use crate::world::World;
@@ -20,6 +20,8 @@ pub struct Rehearsal<'a> {
     pub(super) proposal: &'a Proposal,
     /// The controllers, and their surroundings.
     pub systems: Vec<System>,
+    /// The kinds of every system, chosen or not.
+    pub(super) offered: ApiServer,
     pub(super) facts: Facts,
     needs: BTreeSet<Need>,
     /// What has been read of the dump.
@@ -67,6 +69,7 @@ impl<'a> Rehearsal<'a> {
             dump,
             proposal,
             systems,
+            offered: server_for(known),
             facts,
             needs: BTreeSet::new(),
             selection: glance,

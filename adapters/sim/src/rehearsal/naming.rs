@@ -13,6 +13,8 @@ impl Rehearsal<'_> {
             [kind, namespace, name] => (kind, Some(namespace), name),
             _ => return Err(format!("{:?} should be like KIND/NAME or KIND/NAMESPACE/NAME", named.path)),
         };
+        let spelled_out = self.offered.kind_called(kind).map(|rules| Text::from(rules.kind.name()));
+        let kind = spelled_out.as_deref().unwrap_or(kind);
         let mut server = crate::systems::server_for(&self.systems);
         if server.resolve(kind).is_err() {
             let dumped = self.dump.kinds_called(kind.split('.').next().unwrap_or_default());

@@ -211,12 +211,14 @@ impl<'a> Play<'a> {
                 self.next_step += 1;
                 self.pass(Duration::zero());
                 self.take(step);
-                let is_followed_at_once = match (&step.deed, self.scenario.steps.get(self.next_step).map(|it| &it.deed))
-                {
+                let mut ahead = self.scenario.steps[self.next_step..].iter().map(|step| &step.deed).peekable();
+                let is_followed_at_once = match (&step.deed, ahead.peek()) {
                     (Deed::Wait(_), _) | (_, None | Some(Deed::Expect(_))) => false,
-                    // A fault is there to meet the next step, and a user in a hurry does not wait for the last.
-                    (Deed::Fault(_), _) | (_, Some(Deed::Fault(Fault::Hurry))) => true,
-                    _ => false,
+                    // A fault is there to meet the next step.
+                    (Deed::Fault(_), _) => true,
+                    _ => ahead
+                        .take_while(|it| matches!(it, Deed::Fault(_)))
+                        .any(|it| matches!(it, Deed::Fault(Fault::Hurry))),
                 };
                 if is_followed_at_once && self.stage == Stage::Steps {
                     self.proceed();

@@ -14,6 +14,9 @@ use crate::actors::Stage;
 use crate::api::{Admission, Change, KindRules};
 use crate::check::Discretion;
 
+/// The keys of import and auto-import Secrets that give access. Others hold such things as a server's address.
+const CREDENTIALS: [&str; 3] = ["import.yaml", "kubeconfig", "token"];
+
 pub(super) fn system() -> System {
     System {
         kinds: vec![
@@ -33,7 +36,7 @@ pub(super) fn system() -> System {
         invariants: vec![
             Box::<invariants::Writes>::default(),
             Box::new(completion::Completion),
-            Box::new(Discretion::new(&[CLUSTER], |_, _| true)),
+            Box::new(Discretion::new(&[CLUSTER], |key, _| CREDENTIALS.contains(&key))),
         ],
         // In a forced detach the add-on manager races the operator, and makes works for as long as an add-on lasts.
         uncounted: |key| key.kind == WORK && key.name.starts_with("addon-"),
