@@ -44,6 +44,7 @@ pub(super) fn nothing_of_ours(known: &[System]) -> Gap {
         .collect();
     let names: Vec<&str> = known.iter().map(|system| system.bundle.name).collect();
     Gap {
+        is_in_snapshots: true,
         missing: format!("any of {}", roots.join(", ")),
         remedy: format!("evenkeel-operator snapshot --controllers {} > snapshot.json", names.join(",")),
     }

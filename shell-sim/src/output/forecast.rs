@@ -61,7 +61,7 @@ impl Told for Forecast {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         self.story.write_verdict(out)?;
         write_gaps(out, &self.gaps)?;
-        if !self.gaps.is_empty() && !self.controllers.is_empty() {
+        if self.gaps.iter().any(|gap| gap.is_in_snapshots) && !self.controllers.is_empty() {
             writeln!(
                 out,
                 "  or every object at once: evenkeel-operator snapshot --controllers {} > snapshot.json",

@@ -202,3 +202,15 @@ fn a_plan_reads_variables_as_the_operator_does() {
     let assumptions = said.json()["assumptions"].to_string();
     assert!(assumptions.contains("elsewhere") && assumptions.contains("9.9.9"), "{assumptions}");
 }
+
+#[test]
+fn a_work_that_has_to_be_made_from_a_redacted_secret_is_a_gap_that_no_snapshot_fills() {
+    let mut dump = dump_after("works-detach", 0);
+    dump["items"].items_mut().retain(|item| item["metadata"]["name"] != "edge-klusterlet");
+    let dump = redacted(dump).to_string();
+    for command in [&["plan", "FILE"][..], &["why", "ManagedCluster/edge", "FILE"]] {
+        let said = call_on(&dump, command);
+        assert!(said.status == 3 && said.out.contains("the real values of Secret edge/edge-import"), "{}", said.out);
+        assert!(!said.out.contains("evenkeel-operator snapshot"), "{}", said.out);
+    }
+}

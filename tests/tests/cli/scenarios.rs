@@ -230,3 +230,14 @@ fn an_outage_of_every_kind_and_a_slow_operator_last_as_long_as_they_say() {
         assert!(first_deletion_ms(&format!("- fault: {{{fault}}}")) >= 90_000, "{fault}");
     }
 }
+
+#[test]
+fn what_is_created_and_then_held_in_deletion_has_the_reason_of_its_creation() {
+    let text = "controllers: [works]
+steps:
+- apply: {apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: a, finalizers: [a.io/b]}}
+- fault: {delete: {apiVersion: v1, kind: ConfigMap, namespace: default, name: a}}";
+    let json = call_on(text, &["run", "FILE", "-o", "json"]).json();
+    let change = json["changes"].find("kind", "ConfigMap").unwrap();
+    assert_eq!((change["op"].str(), change["actor"].str()), ("create", "user"));
+}

@@ -8,23 +8,31 @@ pub struct Gap {
     pub missing: String,
     /// How to get it.
     pub remedy: String,
+    /// Whether a snapshot would have it.
+    #[serde(skip)]
+    pub is_in_snapshots: bool,
 }
 
 impl Gap {
     pub(super) fn uncollected(Source { kind, namespace, .. }: &Source) -> Self {
         let source = Source::within(kind.clone(), namespace.clone());
-        Self { missing: source.to_string(), remedy: collect(kind, namespace, "") }
+        Self { missing: source.to_string(), remedy: collect(kind, namespace, ""), is_in_snapshots: true }
     }
 
     pub(super) fn values_of(secret: &Key) -> Self {
         Self {
             missing: format!("the real values of {secret}"),
             remedy: collect(&secret.kind, &secret.namespace, &secret.name),
+            is_in_snapshots: false,
         }
     }
 
     pub(super) fn content() -> Self {
-        Self { missing: "the release's sample content".into(), remedy: "add --content DIR".into() }
+        Self {
+            missing: "the release's sample content".into(),
+            remedy: "add --content DIR".into(),
+            is_in_snapshots: false,
+        }
     }
 }
 

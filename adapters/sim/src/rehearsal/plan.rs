@@ -6,6 +6,7 @@ use evenkeel_core::prelude::*;
 use serde::Serialize;
 
 use super::playing::WAIT;
+use super::redaction::is_owed_from;
 use super::{Gap, Rehearsal};
 use crate::api::Change;
 use crate::explore::Explorer;
@@ -64,12 +65,13 @@ impl Rehearsal<'_> {
         let (mut uncertain, mut halted) = (BTreeSet::new(), BTreeSet::new());
         if outcome.world.sight().has_read_redacted {
             uncertain = self.hanging_on_secrets(&scenario, &outcome);
-            // A subject that cannot do without a real value is a gap only if the proposal concerns it.
+            // A subject that cannot do without a real value is a gap only if the proposal concerns it, or it has work to do.
             let edits = outcome.world.timeline().changes().filter(|(entry, _)| entry.actor == "user");
             let edited: BTreeSet<&Key> = edits.map(|(_, change)| change.object().key()).collect();
             for (Event { subject, .. }, action) in outcome.actions() {
                 let Some(secret) = outcome.redacted_in(&action) else { continue };
-                gaps.extend(edited.contains(&subject).then(|| Gap::values_of(secret)));
+                let is_owed = is_owed_from(&self.systems, outcome.world.server(), &subject, secret);
+                gaps.extend((is_owed || edited.contains(&subject)).then(|| Gap::values_of(secret)));
                 halted.insert(subject);
             }
         }

@@ -11,6 +11,7 @@ use base64::prelude::BASE64_STANDARD;
 use evenkeel_core::prelude::*;
 
 use crate::api::ApiServer;
+use crate::systems::System;
 
 /// The objects of a dump, as they would be had the placeholders been the real values.
 pub(super) type Objects = BTreeMap<Key, Object>;
@@ -80,4 +81,10 @@ fn adopt_within(dumped: &mut Json, own: &Json, other: &Json) {
         }
         _ => dumped.clone_from(own),
     }
+}
+
+/// Whether a subject has yet to make something from a Secret, which a placeholder cannot show.
+pub(super) fn is_owed_from(systems: &[System], server: &ApiServer, subject: &Key, secret: &Key) -> bool {
+    let Some((subject, secret)) = server.get(subject).zip(server.get(secret)) else { return false };
+    systems.iter().flat_map(|system| (system.made_from)(subject, secret)).any(|key| server.get(&key).is_none())
 }

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use evenkeel_core::prelude::*;
 use serde::Serialize;
 
+use super::redaction::is_owed_from;
 use super::{Gap, Named, Rehearsal};
 use crate::scenario::Outcome;
+use crate::systems::System;
 use crate::world::World;
 
 /// One step of the way from an object to what blocks it.
@@ -64,8 +66,11 @@ impl Rehearsal<'_> {
         let mut outcome = self.play(&scenario, World::in_dry_run);
         let finalizers = holds_on(outcome.world.server().get(&object));
         let (chain, overdue, unverified) = Default::default();
-        let mut tracer =
-            Tracer::new(&outcome, Explanation { object: object.clone(), finalizers, chain, overdue, unverified });
+        let mut tracer = Tracer::new(
+            &outcome,
+            &self.systems,
+            Explanation { object: object.clone(), finalizers, chain, overdue, unverified },
+        );
         tracer.subjects_for(&object).iter().for_each(|subject| tracer.start_at(subject));
         let Tracer { found, mut gaps, .. } = tracer;
         gaps.extend(self.gaps(&mut outcome));
@@ -75,6 +80,7 @@ impl Rehearsal<'_> {
 
 struct Tracer<'a> {
     outcome: &'a Outcome,
+    systems: &'a [System],
     decisions: BTreeMap<Key, Vec<Action>>,
     visited: BTreeSet<Key>,
     found: Explanation,
@@ -82,12 +88,12 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(outcome: &'a Outcome, found: Explanation) -> Self {
+    fn new(outcome: &'a Outcome, systems: &'a [System], found: Explanation) -> Self {
         let mut decisions = BTreeMap::<Key, Vec<Action>>::new();
         for (event, actions) in outcome.world.rehearse() {
             decisions.entry(event.subject).or_default().extend(actions);
         }
-        Self { outcome, decisions, visited: BTreeSet::new(), found, gaps: Vec::new() }
+        Self { outcome, systems, decisions, visited: BTreeSet::new(), found, gaps: Vec::new() }
     }
 
     /// The object itself if it is a subject, and otherwise those that it belongs to.
@@ -128,7 +134,8 @@ impl<'a> Tracer<'a> {
         for action in actions {
             if let Some(secret) = self.outcome.redacted_in(&action) {
                 // If a placeholder changes the status, the decision got no further than that.
-                self.gaps.extend(reports.then(|| Gap::values_of(secret)));
+                let is_gap = reports || is_owed_from(self.systems, self.outcome.world.server(), subject, secret);
+                self.gaps.extend(is_gap.then(|| Gap::values_of(secret)));
                 self.found.unverified.insert(secret.clone());
             } else if action.write().is_some_and(|write| write.verb() != Verb::UpdateStatus) {
                 self.found.overdue.push(action.to_string());

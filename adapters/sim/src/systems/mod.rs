@@ -24,6 +24,8 @@ pub struct System {
     pub release_in: fn(&Object) -> Option<Text>,
     /// Takes out of a dumped object what would keep the controllers from recording a digest of secret values afresh.
     pub without_digests: fn(&Object) -> Object,
+    /// What a subject makes from a Secret. If that is redacted and one of them is missing, a rehearsal has a gap.
+    pub made_from: fn(&Object, &Object) -> Vec<Key>,
     /// What a plan calls the hazard of a new Job.
     pub job_hazard: fn(&Object) -> Option<&'static str>,
     /// The objects that any cluster they run in has.
@@ -55,6 +57,7 @@ impl System {
             roots: defined.into_iter().map(|definition| definition.kind).collect(),
             release_in: |_| None,
             without_digests: Object::clone,
+            made_from: |_, _| Vec::new(),
             job_hazard: |_| None,
             objects,
             namespace: "default",

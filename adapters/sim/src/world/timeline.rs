@@ -113,7 +113,8 @@ impl Timeline {
             };
             let (summary, heaviest) = net.entry(key).or_insert_with(|| (first(), 0));
             summary.after.clone_from(&change.new);
-            if weight >= *heaviest {
+            let is_new_and_leaving = summary.before.is_none() && change.verb() == "start deleting";
+            if weight >= *heaviest && !is_new_and_leaving {
                 (summary.actor, summary.reason, *heaviest) = (entry.actor, entry.reason.clone(), weight);
             }
         }

@@ -25,6 +25,7 @@ pub(super) fn system() -> System {
             KindRules::custom(ADDON).with_status(),
         ],
         roots: vec![CLUSTER],
+        made_from,
         namespace: "multicluster-engine",
         actors: vec![
             Box::<registration::Registration>::default(),
@@ -41,6 +42,16 @@ pub(super) fn system() -> System {
         // In a forced detach the add-on manager races the operator, and makes works for as long as an add-on lasts.
         uncounted: |key| key.kind == WORK && key.name.starts_with("addon-"),
         ..System::new(works::bundle())
+    }
+}
+
+fn made_from(cluster: &Object, secret: &Object) -> Vec<Key> {
+    let name = cluster.name();
+    match host_of(cluster) {
+        _ if *cluster.kind() != CLUSTER || *secret.key() != import_secret_key(name) => Vec::new(),
+        Some(host) => vec![hosted_klusterlet_key(name, host)],
+        None if secret["data"]["crds.yaml"].is_empty() => vec![klusterlet_key(name)],
+        None => vec![crds_key(name), klusterlet_key(name)],
     }
 }
 
