@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use evenkeel_core::controllers::samples::names::PROBE_TARGET_VARIABLE;
 use evenkeel_core::decision::{Bundle, Controller};
 
 use crate::go_flags::GoFlags;
@@ -72,7 +73,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "DIR")]
     pub(crate) content: Option<PathBuf>,
     /// What the samples controller probes before it first installs [default: registry.redhat.io:443]
-    #[arg(long, value_name = "HOST:PORT", value_parser = host_and_port)]
+    #[arg(long, env = PROBE_TARGET_VARIABLE, value_name = "HOST:PORT", value_parser = host_and_port)]
     pub(crate) probe_target: Option<String>,
     /// Write only while holding each controller's Lease
     #[arg(long, alias = "enable-leader-election", value_name = "BOOL", default_value_t = true, action = clap::ArgAction::Set)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use evenkeel_core::controllers::samples::names::PROBE_TARGET_VARIABLE;
 use evenkeel_core::decision::{Bundle, Content, Facts, Setup};
 use evenkeel_core::engine::{Candidacy, Engine, Role};
 use evenkeel_kube::{Client, Driver};
@@ -29,12 +30,12 @@ pub(crate) async fn run(arguments: Run, offered: &[Bundle]) -> Result<()> {
     let addresses = arguments.listen.iter().chain(arguments.go.addresses()?);
     let mut server = Server::start(addresses, arguments.config.as_deref()).await?;
     let client = Client::connect(arguments.connection.kubeconfig.as_deref()).await?;
-    let facts = Facts {
-        probe_target: arguments.probe_target.as_deref().map(Into::into),
+    let mut facts = Facts {
         content: content(arguments.content.as_deref())?,
         serves_metrics: server.is_listening(),
         ..crate::host::facts(client.namespace())
     };
+    facts.variables.extend(arguments.probe_target.iter().map(|target| (PROBE_TARGET_VARIABLE.into(), target.into())));
     for controller in &controllers {
         controller.check(&facts).map_err(|problem| anyhow!("{}: {problem}", controller.name()))?;
     }

@@ -61,13 +61,8 @@ impl Observer for Gathered {
 
 pub(crate) async fn take(arguments: &Connection, offered: &[Bundle]) -> Result<String> {
     let controllers = arguments.selection.controllers(offered)?;
-    let client = Client::connect(arguments.kubeconfig.as_deref()).await?;
-    // A snapshot talks to nobody but the API server, so the probe is given a target that is no address.
-    let mut facts = Facts {
-        content: Content::unknown(),
-        probe_target: Some("nowhere".into()),
-        ..crate::host::facts(client.namespace())
-    };
+    let client = Client::connect(arguments.kubeconfig.as_deref()).await?.without_probes();
+    let mut facts = Facts { content: Content::unknown(), ..crate::host::facts(client.namespace()) };
     facts.variables.entry("WATCH_NAMESPACE".into()).or_default();
     facts.variables.insert("OPERATOR_NAMESPACE".into(), facts.namespace.clone());
     let setup = Arc::new(Setup { controllers, facts });

@@ -29,6 +29,7 @@ pub struct ConnectError(#[source] Box<dyn std::error::Error + Send + Sync>);
 pub struct Client {
     pub(crate) http: kube::Client,
     pub(crate) discovery: Arc<Discovery>,
+    may_probe: bool,
 }
 
 pub(crate) async fn within_deadline<T>(work: impl Future<Output = Result<T, ApiError>>) -> Result<T, ApiError> {
@@ -69,9 +70,14 @@ impl Client {
             config.default_retry = false;
             // The server names the manager of our fields after this.
             config.headers.push((USER_AGENT, concat!("evenkeel/", env!("CARGO_PKG_VERSION")).try_into()?));
-            Ok(Self { http: config.try_into()?, discovery: Arc::default() })
+            Ok(Self { http: config.try_into()?, discovery: Arc::default(), may_probe: true })
         };
         connect.await.map_err(ConnectError)
+    }
+
+    /// A client that talks to nobody but the API server: its probes fail without being sent.
+    pub fn without_probes(self) -> Self {
+        Self { may_probe: false, ..self }
     }
 
     /// The pod's namespace, or the kubeconfig context's.
@@ -87,6 +93,7 @@ impl Client {
             Request::Ask(Question::List(source)) => self.list(source).await.map(Reply::List),
             Request::Ask(Question::Serves(kind)) => self.serves(kind).await.map(|()| Reply::Done),
             Request::Ask(Question::Exec { pod, container, command }) => self.exec(pod, container, command).await,
+            Request::Ask(Question::Probe(_)) if !self.may_probe => Err(ApiError::no_reply("it was not probed")),
             Request::Ask(Question::Probe(target)) => crate::probe::handshake(target).await.map(|()| Reply::Done),
         }
     }

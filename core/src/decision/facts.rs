@@ -22,14 +22,12 @@ pub struct Facts {
     pub namespace: Text,
     /// The process's environment variables.
     pub variables: BTreeMap<Text, Text>,
-    /// The sample content that it ships.
+    /// The objects that its release ships, for any controller to install.
     pub content: Content,
     /// The host's architecture as Go names it, such as `amd64`.
     pub architecture: Text,
     /// Whether the default route is IPv6 only.
     pub ipv6: bool,
-    /// The `host:port` to probe in place of the public registry.
-    pub probe_target: Option<Text>,
     /// Whether it serves metrics, which may take watches of their own.
     pub serves_metrics: bool,
 }

@@ -2,7 +2,9 @@ use std::io::Read;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use evenkeel_tests::{ControlPlane, Process, assert_plays_alike_for_real, eventually, shipped_scenarios};
+use evenkeel_tests::{
+    ControlPlane, Process, assert_plays_alike_for_real, evenkeel_operator, eventually, shipped_scenarios,
+};
 use tokio_rustls::rustls;
 
 use super::*;
@@ -115,6 +117,18 @@ fn the_probe_succeeds_only_with_a_certificate_that_it_trusts() {
     let _operator =
         plane.run_operator(&arguments, &[("RELEASE_VERSION", "1"), ("SSL_CERT_FILE", trusted.to_str().unwrap())]);
     plane.steps(HEALTHY);
+}
+
+#[test]
+fn a_snapshot_probes_nothing() {
+    let Some(plane) = ControlPlane::start_for("samples") else { return };
+    let registry = TcpListener::bind("127.0.0.1:0").unwrap();
+    registry.set_nonblocking(true).unwrap();
+    let mut snapshot = evenkeel_operator();
+    snapshot.args(["snapshot", "--controllers", "samples"]).env("KUBECONFIG", plane.kubeconfig("admin"));
+    snapshot.env("SAMPLES_PROBE_TARGET", registry.local_addr().unwrap().to_string());
+    assert!(snapshot.output().unwrap().status.success());
+    assert_eq!(registry.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
 }
 
 #[test]

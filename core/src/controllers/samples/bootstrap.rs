@@ -35,7 +35,8 @@ pub(super) fn decide(observed: &Observed<'_>, now: Time) -> Decision {
         Some(Err(failure)) if failure.error.is_not_found() || failure.latest - failure.since >= PROXY_PATIENCE => {}
         _ => return Ok(vec![Action::ask(read_proxy, "behind a proxy the registry is not probed")]),
     }
-    let target = facts.probe_target.clone().unwrap_or_else(|| format!("{DEFAULT_REGISTRY}:443").into());
+    let target =
+        facts.variable(PROBE_TARGET_VARIABLE).map_or_else(|| format!("{DEFAULT_REGISTRY}:443").into(), Text::from);
     let probe = Question::Probe(target.clone()).on("bootstrap");
     match observed.answer(&probe).map(|answer| &answer.result) {
         Some(Ok(_)) => create(Start::Managed, &format!("{target} answers")),

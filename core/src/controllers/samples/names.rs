@@ -27,6 +27,8 @@ pub const OPERATOR_NAMESPACE: &str = "openshift-cluster-samples-operator";
 pub const MIRROR_LIST: &str = "imagestreamtag-to-image";
 /// The registry that the shipped streams point to.
 pub const DEFAULT_REGISTRY: &str = "registry.redhat.io";
+/// The variable with the `host:port` to probe in its place.
+pub const PROBE_TARGET_VARIABLE: &str = "SAMPLES_PROBE_TARGET";
 
 /// Holds a deleted Config until the samples are gone.
 pub const FINALIZER: &str = "samples.operator.openshift.io/finalizer";
