@@ -4,8 +4,9 @@ mod notes;
 
 use evenkeel_core::prelude::*;
 use evenkeel_sim::explore::{Explorer, SavedFailure, Search};
-use evenkeel_sim::scenario::{Ending, Problem, Scenario};
+use evenkeel_sim::scenario::{Choices, Ending, Play, Problem, Rigour, Scenario};
 use evenkeel_sim::world::Fault;
+use evenkeel_tests::{end_state, shipped_scenario, shipped_scenarios};
 use notes::Bug;
 
 const STORY: &str = "
@@ -93,9 +94,8 @@ fn a_failure_among_many_random_faults_is_shrunk_and_replays_exactly_from_its_fil
 
 #[test]
 fn a_crash_lands_exactly_the_chosen_writes() {
-    let scenario = evenkeel_tests::shipped_scenario("samples-install");
-    let mut play =
-        evenkeel_sim::scenario::Play::new(&scenario, &Default::default(), evenkeel_sim::scenario::Rigour::AsWritten);
+    let scenario = shipped_scenario("samples-install");
+    let mut play = Play::new(&scenario, &Choices::default(), Rigour::AsWritten);
     while !matches!(play.world().moment(), evenkeel_sim::world::Moment::Write { key, in_flight: 3 } if key.namespace == "openshift")
     {
         assert!(play.advance());
@@ -106,4 +106,21 @@ fn a_crash_lands_exactly_the_chosen_writes() {
     while world.step(before_restart) {}
     let samples = world.server().objects().filter(|object| object.namespace() == "openshift");
     assert_eq!(samples.map(Object::name).collect::<Vec<_>>(), ["perl", "ruby-hello"]);
+}
+
+#[test]
+fn an_operator_that_is_always_slower_than_the_other_actors_ends_every_story_alike() {
+    for scenario in shipped_scenarios("") {
+        let calm = Play::new(&scenario, &Choices::default(), Rigour::Thorough);
+        let (mut slow, mut changes) = (calm.clone(), 0);
+        while slow.advance() {
+            let so_far = slow.world().operator_changes().0;
+            if std::mem::replace(&mut changes, so_far) != so_far {
+                slow.inject(Fault::Pause { seconds: 2 });
+            }
+        }
+        let (calm, slow) = (calm.finish(), slow.finish());
+        assert_eq!(slow.problem.as_ref().map(Problem::violation), None, "{}", scenario.title);
+        assert_eq!(end_state(&scenario, &slow).matches(&end_state(&scenario, &calm), &scenario.title), Ok(()));
+    }
 }

@@ -13,6 +13,7 @@ use crate::prelude::*;
 
 /// What the message of a request's condition says before the name of a CSV that is being deleted.
 pub(in super::super) const DELETING_CSV: &str = "Deleting csv ";
+const PUT_BACK: &str = "OLM put it back while the operator was being removed";
 /// How far the operator's clock may be ahead of the server's.
 const CLOCK_SLACK: Duration = Duration::minutes(1);
 
@@ -32,15 +33,25 @@ pub(in super::super) fn csv_names<'a>(scene: Scene<'a>, subscription: &'a Object
 
 pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<Vec<Action>> {
     let names = csv_names(scene, subscription)?;
-    await_record(scene, subscription, &names)?;
+    let is_on_record = await_record(scene, subscription, &names)?;
     let reason = match is_moving(subscription) {
         true => "every request wants the operator in another namespace",
         false => "no request wants the operator any longer",
     };
     let mut progress = Progress::default();
     for name in names {
-        if let Some(csv) = scene.get(&CSV.key(subscription.namespace(), name))?.filter(|csv| !is_kept(csv)) {
-            progress.delete(scene, csv, reason);
+        let key = CSV.key(subscription.namespace(), name);
+        let was_deleted = scene.observed.attempt(&key, Verb::Delete).is_some_and(|it| it.failure.is_none());
+        match scene.get(&key)?.filter(|csv| !is_kept(csv)) {
+            // OLM may be quicker than we are every time, so the Subscription does not wait for this one.
+            Some(csv) if was_deleted && !csv.is_terminating() => {
+                let is_left_to_sweep = is_on_record && scene.observed.failure(subscription.key()).is_some();
+                progress
+                    .actions
+                    .extend(Action::delete(csv, Propagation::Background, PUT_BACK).filter(|_| !is_left_to_sweep));
+            }
+            Some(csv) => progress.delete(scene, csv, reason),
+            None => {}
         }
     }
     if progress.is_done() {
@@ -50,24 +61,36 @@ pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<V
     Ok(progress.into_actions())
 }
 
-/// Once the Subscription is gone, only a request's conditions say which CSVs were ours.
-fn await_record(scene: Scene<'_>, subscription: &Object, names: &BTreeSet<&str>) -> Held<()> {
+/// Once the Subscription is gone, only a request's conditions say which CSVs were ours. Returns whether any do.
+fn await_record(scene: Scene<'_>, subscription: &Object, names: &BTreeSet<&str>) -> Held<bool> {
+    let mut is_on_record = false;
     for prefix in claims(subscription).keys() {
-        for request in scene.find(&REQUEST, CLAIMING, prefix.clone())? {
-            let is_recorded = |name: &&str| recorded_csvs(request).any(|(recorded, _)| recorded == *name);
+        for request in scene.find(&REQUEST, CLAIMING, prefix.clone())?.filter(|it| it.has_finalizer(REQUEST_FINALIZER))
+        {
+            let is_recorded = |name: &&str| {
+                request
+                    .find_in(["status", "conditions"], "message", &[DELETING_CSV, name].concat())
+                    .is_some_and(is_deleting)
+            };
             let can_record =
                 || scene.refusal(request.key(), Verb::UpdateStatus, false).is_none_or(|it| !it.has_lapsed());
-            if request.has_finalizer(REQUEST_FINALIZER) && !names.iter().all(is_recorded) && can_record() {
+            let has_all = names.iter().all(is_recorded);
+            if !has_all && can_record() {
                 return Err(Hold::new(Grade::Passing, request.key(), "it is recording which CSVs are to be deleted"));
             }
+            is_on_record |= has_all;
         }
     }
-    Ok(())
+    Ok(is_on_record)
+}
+
+fn is_deleting(condition: &Json) -> bool {
+    condition["type"] == "Deleting"
 }
 
 /// The CSVs that a request has on record as being deleted, each with its condition.
 pub(in super::super) fn recorded_csvs(request: &Object) -> impl Iterator<Item = (&str, &Json)> {
-    let deleting = request["status"]["conditions"].items().iter().filter(|condition| condition["type"] == "Deleting");
+    let deleting = request["status"]["conditions"].items().iter().filter(|it| is_deleting(it));
     deleting.filter_map(|condition| Some((condition["message"].str().strip_prefix(DELETING_CSV)?, condition)))
 }
 
@@ -102,7 +125,7 @@ pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json) ->
             let is_unclaimed = |reply: &Reply| !reply.objects().iter().any(|it| belongs_to(csv, it));
             match confirm(scene.observed, ask, scene.now, "check that a CSV has no Subscription", is_unclaimed) {
                 Some(step) => progress.actions.push(step),
-                None => progress.delete(scene, csv, "OLM put it back while the operator was being removed"),
+                None => progress.delete(scene, csv, PUT_BACK),
             }
         }
         let is_clear = |reply: &Reply| !reply.objects().iter().any(is_stray);
