@@ -99,7 +99,7 @@ impl Observed<'_> {
 
     /// The answer to a question that this subject asked. It is remembered while the subject's decisions read it.
     pub fn answer(&self, ask: &Ask) -> Option<&Answer> {
-        self.reads.borrow_mut().answers.push(ask.clone());
+        self.reads.borrow_mut().answers.insert(ask.clone());
         self.notes.answers.get(ask)
     }
 

@@ -77,7 +77,7 @@ impl Engine {
     /// The cached objects of a kind in one namespace, or in all if that is empty. An object that several sources
     /// select comes once from each.
     pub fn cached_in(&self, kind: &Kind, namespace: &str) -> Vec<&Object> {
-        let caches = self.watches.all().map(|watch| &watch.cache).filter(|cache| cache.source().kind == *kind);
+        let caches = self.watches.of_kind(kind).map(|watch| &watch.cache);
         match namespace {
             "" => caches.flat_map(|cache| cache.all()).collect(),
             _ => caches.flat_map(|cache| cache.in_namespace(namespace.into())).collect(),

@@ -108,12 +108,11 @@ impl Engine {
     fn is_cheaper_than(&self, wide: &Question, narrow: &Question, requests: usize) -> bool {
         let (Question::List(wide), Question::List(narrow)) = (wide, narrow) else { return false };
         let is_alike = |source: &Source| {
-            source.kind == wide.kind
-                && source.namespace.is_empty()
+            source.namespace.is_empty()
                 && source.name == wide.name
                 && (source.labels.is_empty() || of_any_value(&source.labels) == wide.labels)
         };
-        let mut caches = self.watches.all().filter(|watch| watch.synced).map(|watch| &watch.cache);
+        let mut caches = self.watches.of_kind(&wide.kind).filter(|watch| watch.synced).map(|watch| &watch.cache);
         caches.any(|cache| {
             let searched = || cache.in_namespace(narrow.namespace.clone()).count();
             is_alike(cache.source()) && cache.len() <= requests * (OBJECTS_PER_REQUEST + searched())

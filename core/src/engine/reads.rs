@@ -32,7 +32,7 @@ pub(crate) enum Slice {
 #[derive(Default)]
 pub(crate) struct Reads {
     pub(crate) shared: Vec<Read>,
-    pub(crate) answers: Vec<Ask>,
+    pub(crate) answers: BTreeSet<Ask>,
     pub(crate) unwatched: Vec<Source>,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Cache;
 use crate::decision::Failure;
-use crate::model::{Key, Source};
+use crate::model::{Key, Kind, Source};
 
 /// Names one watch for as long as the engine wants it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +43,11 @@ impl Watches {
 
     pub(super) fn all(&self) -> impl Iterator<Item = &Watch> {
         self.watches.values()
+    }
+
+    pub(super) fn of_kind(&self, kind: &Kind) -> impl Iterator<Item = &Watch> {
+        let following = self.ids.range(Source::all(kind.clone())..);
+        following.take_while(move |(source, _)| source.kind == *kind).filter_map(|(_, id)| self.get(*id))
     }
 
     /// The watches that could hold an object of this key.

@@ -74,7 +74,8 @@ fn guests_of_one_host(size: usize) -> Scenario {
     scenario(&story.to_string())
 }
 
-/// One registry of many operators, which are requested so many at a time and then released.
+/// One registry of many operators, which are requested so many at a time and then released. Each has a shared operand,
+/// an extra resource, a binding and an instance.
 fn operands(size: usize, per_request: usize) -> Scenario {
     let object = |api_version: &str, kind: &str, namespace: &str, name: &str, mut body: Json| {
         body.merge(
@@ -98,6 +99,8 @@ fn operands(size: usize, per_request: usize) -> Scenario {
             "catalogSource": "certified", "catalogSourceNamespace": "platform",
             "channels": [{"name": "v1", "currentCSVDesc": {"annotations": {"alm-examples": examples.to_string()}}}],
         }});
+        let binding =
+            json!({"spec": {"operand": name, "registry": "common", "bindings": {"public": {"secret": name}}}});
         objects.extend([
             object(
                 "apiextensions.k8s.io/v1",
@@ -107,17 +110,18 @@ fn operands(size: usize, per_request: usize) -> Scenario {
                 definition,
             ),
             object("packages.operators.coreos.com/v1", "PackageManifest", "platform", name, offer),
+            object("v1", "Secret", "platform", name, json!({"stringData": {"token": format!("token-of-{name}")}})),
+            object("operator.ibm.com/v1alpha1", "OperandBindInfo", "platform", name, binding),
         ]);
-        entries.push(json!({
-            "name": name, "packageName": name, "channel": "v1", "scope": "public",
-            "sourceName": "certified", "sourceNamespace": "platform",
-        }));
-        services.push(json!({"name": name, "spec": {name: {"replicas": 3}}}));
+        entries.push(json!({"name": name, "packageName": name, "channel": "v1", "scope": "public"}));
+        let resource = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": name, "data": {"data": {"port": "80"}}});
+        services.push(json!({"name": name, "spec": {name: {"replicas": 3}}, "resources": [resource]}));
     }
     objects.push(ibm("OperandRegistry", "platform", json!({"operators": entries})));
     objects.push(ibm("OperandConfig", "platform", json!({"services": services})));
     objects.extend(names.chunks(per_request).map(|wanted| {
-        let operands = Vec::from_iter(wanted.iter().map(|name| json!({"name": name})));
+        let own = |name: &str| json!({"name": name, "apiVersion": "example.com/v1", "kind": name.replace("op", "Op"), "spec": {}});
+        let operands = Vec::from_iter(wanted.iter().flat_map(|name| [json!({"name": name}), own(name)]));
         let block = json!({"registry": "common", "registryNamespace": "platform", "operands": operands});
         ibm("OperandRequest", &format!("team-{}", wanted[0]), json!({"requests": [block]}))
     }));
@@ -126,7 +130,7 @@ fn operands(size: usize, per_request: usize) -> Scenario {
         "operator": {"namespace": "platform", "variables": {"WATCH_NAMESPACE": ""}},
         "objects": objects,
         "steps": [
-            {"expect": {"OperandRequest team-*/common": {"status": {"phase": "Running"}}}},
+            {"expect": {"OperandRequest team-*/common": {"status": {"phase": "Running"}}, "Secret team-*/*": size}},
             {"delete": "OperandRequest team-*/common"},
             {"expect": {"Subscription platform/*": "absent"}},
         ],

@@ -11,6 +11,11 @@ pub trait Cluster {
 
     /// The kinds that it serves.
     fn kinds(&self) -> Vec<&KindRules>;
+
+    /// One of them.
+    fn rules(&self, kind: &Kind) -> Option<&KindRules> {
+        self.kinds().into_iter().find(|rules| rules.kind == *kind)
+    }
 }
 
 /// What an actor has at hand during one step.
@@ -28,8 +33,7 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     /// What an owner reference names; `None` if that cannot be looked up.
     pub(crate) fn owner_key(&mut self, reference: &Json, dependent: &Object) -> Option<Key> {
-        let (kinds, kind) = (self.cluster.kinds(), Kind::of(reference));
-        let rules = kinds.iter().find(|rules| rules.kind == kind)?;
+        let rules = self.cluster.rules(&Kind::of(reference))?;
         (!rules.namespaced || !dependent.namespace().is_empty()).then(|| rules.owner_key(reference, dependent))
     }
 

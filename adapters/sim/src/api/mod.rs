@@ -5,7 +5,7 @@ mod rules;
 mod validation;
 mod writes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use builtin::CLAIM_PROTECTION;
@@ -57,7 +57,29 @@ impl Change {
 #[derive(Clone)]
 struct Table {
     rules: Arc<KindRules>,
-    objects: BTreeMap<(Text, Text), Object>,
+    objects: BTreeMap<Place, Object>,
+    indexed: BTreeSet<(Text, Place)>,
+}
+
+/// A namespace and a name.
+type Place = (Text, Text);
+
+impl Table {
+    /// Stores or removes an object, and returns what was there.
+    fn put(&mut self, key: &Key, new: Option<&Object>) -> Option<Object> {
+        let place = (key.namespace.clone(), key.name.clone());
+        let old = match new {
+            Some(new) => self.objects.insert(place.clone(), new.clone()),
+            None => self.objects.remove(&place),
+        };
+        if let Some(index) = self.rules.index {
+            for value in old.iter().flat_map(index.values) {
+                self.indexed.remove(&(value, place.clone()));
+            }
+            self.indexed.extend(new.into_iter().flat_map(index.values).map(|value| (value, place.clone())));
+        }
+        old
+    }
 }
 
 /// The stored objects, and the rules for changing them.
@@ -84,9 +106,11 @@ impl Default for ApiServer {
 impl ApiServer {
     /// Starts to serve a kind, unless it already does.
     pub fn serve(&mut self, rules: KindRules) {
-        self.tables
-            .entry(rules.kind.clone())
-            .or_insert_with(|| Table { rules: Arc::new(rules), objects: BTreeMap::new() });
+        self.tables.entry(rules.kind.clone()).or_insert_with(|| Table {
+            rules: Arc::new(rules),
+            objects: BTreeMap::new(),
+            indexed: BTreeSet::new(),
+        });
     }
 
     /// Forgets a kind, and its objects with it.
@@ -135,6 +159,14 @@ impl ApiServer {
         objects
             .map(|(_, object)| object)
             .take_while(move |object| namespace.is_empty() || object.namespace() == namespace)
+    }
+
+    /// The objects of a kind that its [index](KindRules::index) has under a value.
+    pub fn indexed<'a>(&'a self, kind: &Kind, value: &'a Text) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.tables.get(kind).into_iter().flat_map(move |table| {
+            let entries = table.indexed.range((value.clone(), Place::default())..);
+            entries.take_while(move |entry| entry.0 == *value).filter_map(|(_, place)| table.objects.get(place))
+        })
     }
 
     /// Every object, in order.
@@ -206,8 +238,7 @@ impl ApiServer {
         self.version += 1;
         json["metadata"]["resourceVersion"] = self.version.to_string().into();
         let new = Object::named(key.clone(), json);
-        let name = (key.namespace.clone(), key.name.clone());
-        let old = self.tables.get_mut(&key.kind).and_then(|table| table.objects.insert(name, new.clone()));
+        let old = self.tables.get_mut(&key.kind).and_then(|table| table.put(key, Some(&new)));
         if key.kind == kinds::CRD {
             self.serve(KindRules::defined_by(&new));
         }
@@ -216,8 +247,7 @@ impl ApiServer {
     }
 
     fn remove(&mut self, key: &Key) {
-        let name = (key.namespace.clone(), key.name.clone());
-        let Some(old) = self.tables.get_mut(&key.kind).and_then(|table| table.objects.remove(&name)) else { return };
+        let Some(old) = self.tables.get_mut(&key.kind).and_then(|table| table.put(key, None)) else { return };
         if key.kind == kinds::CRD {
             let defined = KindRules::defined_by(&old).kind;
             self.list(&defined, "").cloned().collect::<Vec<_>>().iter().for_each(|object| self.remove(object.key()));

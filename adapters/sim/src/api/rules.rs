@@ -24,6 +24,8 @@ pub struct KindRules {
     pub call: Option<CallHandler>,
     /// For an aggregated API whose lists are not what is stored: what a list holds.
     pub list: Option<ListHandler>,
+    /// What [`ApiServer::indexed`] finds its objects by.
+    pub index: Option<Index>,
 }
 
 type ListHandler = fn(&ApiServer, &Source) -> Vec<Object>;
@@ -66,6 +68,7 @@ impl KindRules {
             admit: |_, _| Ok(()),
             call: None,
             list: None,
+            index: None,
         }
     }
 

@@ -75,9 +75,7 @@ fn merge(stage: &mut Stage<'_>, key: &Key, patch: &Json) -> Result<(), ApiError>
 }
 
 fn merge_status(stage: &mut Stage<'_>, key: &Key, patch: &Json) -> Result<(), ApiError> {
-    if patch["status"].is_empty()
-        || !stage.cluster.kinds().iter().any(|rules| rules.kind == key.kind && rules.status_subresource)
-    {
+    if patch["status"].is_empty() || !stage.cluster.rules(&key.kind).is_some_and(|rules| rules.status_subresource) {
         return Ok(());
     }
     let patch = [("status", patch["status"].clone())].into_iter().collect();

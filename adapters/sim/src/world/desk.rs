@@ -29,4 +29,8 @@ impl Cluster for Desk<'_> {
     fn kinds(&self) -> Vec<&KindRules> {
         self.server.kinds().collect()
     }
+
+    fn rules(&self, kind: &Kind) -> Option<&KindRules> {
+        self.server.rules(kind).ok().map(|rules| &**rules)
+    }
 }

@@ -1,11 +1,13 @@
 //! The operator's shell, simulated: processes, and the watches that feed them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use evenkeel_core::engine::{Candidacy, Engine, Output, Role, WatchEvent, WatchId};
 use evenkeel_core::prelude::*;
+use foldhash::HashMap;
 
+use super::oversight::key_of;
 use super::{Pending, World};
 use crate::api::Change;
 use crate::check::{Decided, Violation};
@@ -14,6 +16,8 @@ use crate::check::{Decided, Violation};
 pub(super) struct Process {
     pub(super) engine: Engine,
     pub(super) feeds: BTreeMap<WatchId, Feed>,
+    /// The watches that it has started, by the kind, namespace and name that they select.
+    watches_on: HashMap<Key, Vec<WatchId>>,
     /// How far its clock is ahead of the true one.
     pub(super) skew: Duration,
     /// Whether the engine has been handed something since it was last polled.
@@ -38,6 +42,16 @@ impl Process {
         let due =
             if self.has_news { Some(now) } else { self.engine.poll_deadline().map(|deadline| deadline - self.skew) };
         due.map(|due| due.max(self.paused_until))
+    }
+
+    fn watches_covering(&self, key: &Key) -> BTreeSet<WatchId> {
+        let (namespace, name) = (key.namespace.as_str(), key.name.as_str());
+        let scopes = [("", ""), (namespace, ""), ("", name), (namespace, name)].into_iter();
+        scopes
+            .filter_map(|(namespace, name)| self.watches_on.get(&key.kind.key(namespace, name)))
+            .flatten()
+            .copied()
+            .collect()
     }
 
     pub(super) fn leads(&self, now: Time) -> bool {
@@ -75,9 +89,9 @@ impl World {
         let is_declared = controllers.iter().all(|controller| !controller.access(facts).is_empty());
         let access = is_declared
             .then(|| controllers.iter().flat_map(|controller| Access::needed_by(&**controller, facts)).collect());
-        let (feeds, skew) = Default::default();
-        self.processes
-            .insert(self.started, Process { engine, feeds, skew, has_news: true, paused_until: self.now, access });
+        let (feeds, watches_on, skew) = Default::default();
+        let process = Process { engine, feeds, watches_on, skew, has_news: true, paused_until: self.now, access };
+        self.processes.insert(self.started, process);
         self.started
     }
 
@@ -89,6 +103,7 @@ impl World {
                 None => return,
                 Some(Output::StartWatch(watch, source)) => {
                     let verdict = process.check_watch(&source);
+                    process.watches_on.entry(key_of(&source)).or_default().push(watch);
                     process
                         .feeds
                         .insert(watch, Feed { source, events: None, stalled_until: self.now, is_scheduled: false });
@@ -131,12 +146,13 @@ impl World {
     pub(super) fn fan_out(&mut self, change: &Change) {
         let mut fed = Vec::new();
         for (id, process) in &mut self.processes {
-            for (watch, feed) in &mut process.feeds {
-                if let Some(events) = &mut feed.events
+            for watch in process.watches_covering(change.object().key()) {
+                if let Some(feed) = process.feeds.get_mut(&watch)
+                    && let Some(events) = &mut feed.events
                     && let Some(event) = change.event_for(&feed.source)
                 {
                     events.push_back(event);
-                    fed.push((*id, *watch));
+                    fed.push((*id, watch));
                 }
             }
         }

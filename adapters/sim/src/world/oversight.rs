@@ -62,7 +62,7 @@ impl Sight {
     }
 }
 
-fn key_of(source: &Source) -> Key {
+pub(super) fn key_of(source: &Source) -> Key {
     source.kind.key(source.namespace.clone(), source.name.clone())
 }
 

@@ -4,6 +4,7 @@ use evenkeel_core::engine::{Outgoing, Request, RequestId};
 use evenkeel_core::prelude::*;
 
 use super::{Fault, Happening, Pending, World};
+use crate::actors::Cluster;
 
 /// How long the operator waits for a reply that never comes. The real deadline is longer, which adds nothing here.
 const TIMEOUT: Duration = Duration::seconds(1);
@@ -18,8 +19,12 @@ pub(super) fn kind_of(request: &Request) -> Option<&Kind> {
     }
 }
 
-fn is_meant(served: &Kind, asked: &Kind) -> bool {
-    served == asked || (asked.name().is_empty() && served.group() == asked.group())
+/// A kind without a name stands for any of its group.
+fn serves(cluster: &dyn Cluster, kind: &Kind) -> bool {
+    match kind.name() {
+        "" => cluster.kinds().iter().any(|rules| rules.kind.group() == kind.group()),
+        _ => cluster.rules(kind).is_some(),
+    }
 }
 
 pub(super) fn error_for(code: u16, kind: &Kind) -> ApiError {
@@ -93,12 +98,8 @@ impl World {
             Request::Write(call) => desk.execute(call, &outgoing.reason),
             Request::Ask(Question::Get(key)) => desk.execute(&Call::Get(key.clone()), ""),
             Request::Ask(Question::List(source)) => desk.execute(&Call::List(source.clone()), ""),
-            Request::Ask(Question::Serves(kind)) => {
-                match desk.kinds().iter().any(|rules| is_meant(&rules.kind, kind)) {
-                    true => Ok(Reply::Done),
-                    false => Err(ApiError::not_served(kind)),
-                }
-            }
+            Request::Ask(Question::Serves(kind)) if serves(desk, kind) => Ok(Reply::Done),
+            Request::Ask(Question::Serves(kind)) => Err(ApiError::not_served(kind)),
             Request::Ask(question) => cast.answer(question, desk, now),
         });
         // What a call such as an import changes is the server's doing.

@@ -49,16 +49,17 @@ pub(super) const INSTALLING: Index = Index {
     values: |subscription| views::named_csvs(subscription).map(|csv| slot(subscription.namespace(), csv)).collect(),
 };
 
-/// Subscriptions, by each `<namespace>.<request>` that could hold a claim. Names may hold dots, so there are several.
+/// Subscriptions, by each claim, and by each `<namespace>.<request>` that could hold it: names may have dots in them.
 pub(super) const CLAIMANT: Index = Index {
     name: "claimant",
     values: |subscription| {
-        let stems = |prefix: &Text| prefix.match_indices('.').skip(1).map(|(at, _)| prefix[..at].into()).collect();
-        claims(subscription).keys().flat_map::<Vec<Text>, _>(stems).collect()
+        let prefixes = claims(subscription).keys();
+        let stems = prefixes.clone().flat_map(|it| it.match_indices('.').skip(1).map(|(at, _)| it[..at].into()));
+        prefixes.cloned().chain(stems).collect()
     },
 };
 
-/// CSVs by OLM's labels, and Secrets and ConfigMaps by those of BindInfos.
+/// CSVs and Subscriptions by OLM's labels, and Secrets and ConfigMaps by those of BindInfos.
 pub(super) const MARK: Index = Index {
     name: "mark",
     values: |object| {
@@ -102,7 +103,7 @@ pub(super) fn of(kind: &Kind, namespace: &str) -> Source {
         kind if *kind == REQUEST => source.indexed(ASKING).indexed(CLAIMING).indexed(DESCRIBING),
         kind if *kind == REGISTRY => source.indexed(SUBSCRIBING),
         kind if *kind == CONFIG => source.indexed(DESCRIBING),
-        kind if *kind == SUBSCRIPTION => source.indexed(PACKAGE).indexed(INSTALLING).indexed(CLAIMANT),
+        kind if *kind == SUBSCRIPTION => source.indexed(PACKAGE).indexed(INSTALLING).indexed(CLAIMANT).indexed(MARK),
         kind if *kind == CSV => source.labelled(LabelRule::Absent(COPIED_CSV_LABEL.into())).indexed(MARK),
         kind if *kind == OPERATOR_GROUP => source.metadata(),
         kind if is_data(kind) => source.labelled(LabelRule::Equals(WATCHED_LABEL.into(), "true".into())).indexed(MARK),

@@ -42,6 +42,8 @@ struct RequestView {
     /// The items' positions, sorted by operand.
     by_operand: Vec<usize>,
     known: Vec<(Text, Text)>,
+    /// The positions in `known`, sorted by claim.
+    by_claim: Vec<usize>,
 }
 
 fn request_view(request: &Object) -> RequestView {
@@ -63,8 +65,11 @@ fn request_view(request: &Object) -> RequestView {
     by_operand.sort_by_key(|at| &items[*at].operand);
     let (members, mut seen) = (request["status"]["members"].items().iter(), BTreeSet::new());
     let operands = items.iter().map(|item| item.operand.as_str()).chain(members.map(|member| member["name"].str()));
-    let known = operands.filter(|it| seen.insert(*it)).map(|it| (it.into(), claim_prefix(request.key(), it))).collect();
-    RequestView { items, by_operand, known }
+    let known =
+        Vec::from_iter(operands.filter(|it| seen.insert(*it)).map(|it| (it.into(), claim_prefix(request.key(), it))));
+    let mut by_claim = Vec::from_iter(0..known.len());
+    by_claim.sort_by_key(|at| &known[*at].1);
+    RequestView { items, by_operand, known, by_claim }
 }
 
 pub(super) fn items(request: &Object) -> &[Item] {
@@ -81,6 +86,18 @@ pub(super) fn items_of<'a>(request: &'a Object, operand: &str) -> impl Iterator<
 /// The operands in a request's spec and then those left among its members, each once and with its claim.
 pub(super) fn known_operands(request: &Object) -> &[(Text, Text)] {
     &request.derived(request_view).known
+}
+
+/// Which of the [`known_operands`] has this claim.
+pub(super) fn operand_claiming<'a>(request: &'a Object, prefix: &str) -> Option<&'a str> {
+    let RequestView { known, by_claim, .. } = request.derived(request_view);
+    let found = by_claim.binary_search_by_key(&prefix, |at| known[*at].1.as_str()).ok()?;
+    Some(&known[by_claim[found]].0)
+}
+
+/// The items of a request that have this claim.
+pub(super) fn items_claiming<'a>(request: &'a Object, prefix: &str) -> impl Iterator<Item = &'a Item> + use<'a> {
+    operand_claiming(request, prefix).into_iter().flat_map(|operand| items_of(request, operand))
 }
 
 /// The record that a request's status has of an operand.

@@ -3,7 +3,9 @@
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{Asked, View, claimant_namespace, claims, is_true};
+use super::leads::Leads;
+use super::reading::{Asked, claimant_namespace, claims, is_true};
+use super::view::View;
 use crate::check::{Invariant, Rest, Verdict, require};
 
 #[derive(Clone)]
@@ -13,10 +15,12 @@ impl Invariant for AtRest {
     fn at_rest(&self, rest: &Rest<'_>) -> Verdict {
         let is_watched = |source: &Source| source.kind == PACKAGE_MANIFEST;
         require(!rest.engine.sources().any(is_watched), "PackageManifests are never watched")?;
-        let (view, watched) = (View::True(rest.server), rest.facts().watched_namespaces(&rest.facts().namespace));
+        let mut leads = Leads::default();
+        rest.server.objects().for_each(|object| leads.note(None, object));
+        let (view, watched) =
+            (View::True(rest.server, &leads), rest.facts().watched_namespaces(&rest.facts().namespace));
         let watches = |namespace: &str| watched.iter().any(|it| it.is_empty() || it == namespace);
-        let mut asked = view.asked("");
-        asked.retain(|it| watches(it.request.namespace()));
+        let asked = Vec::from_iter(view.asked("").filter(|it| watches(it.request.namespace())));
         for it in &asked {
             let about = |violation: crate::check::Violation| {
                 violation.about(format_args!("{} of {}", it.operand(), it.request.key()))
@@ -34,11 +38,8 @@ impl Invariant for AtRest {
             view.all(&SUBSCRIPTION).iter().filter(|it| watches(it.namespace()) && it.label(CONTROL_LABEL).is_some())
         {
             for (prefix, _) in claims(subscription).filter(|(prefix, _)| watches(claimant_namespace(prefix))) {
-                require(
-                    view.asked(claimant_namespace(prefix)).iter().any(|it| it.holds(prefix)),
-                    "no claim outlasts its want",
-                )
-                .map_err(|it| it.about(prefix))?;
+                require(!view.holding(prefix).is_empty(), "no claim outlasts its want")
+                    .map_err(|it| it.about(prefix))?;
             }
         }
         let is_ours = |it: &Object| it.has_finalizer(REQUEST_FINALIZER) || it.has_finalizer(BIND_INFO_FINALIZER);
@@ -106,12 +107,13 @@ fn wants_are_met(view: View<'_>, asked: &Asked<'_>) -> Verdict {
 }
 
 fn copies_equal_sources(view: View<'_>, watches: &dyn Fn(&str) -> bool) -> Verdict {
-    let mut infos = view.all(&BIND_INFO);
-    infos.retain(|info| !info.is_terminating() && info["status"]["phase"] != "Failed");
+    let is_working = |info: &&Object| !info.is_terminating() && info["status"]["phase"] != "Failed";
     let data = [kinds::SECRET, kinds::CONFIG_MAP].map(|kind| view.all(&kind)).concat();
     for copy in data.iter().filter(|it| it.label(ROLE_LABEL) == Some("copy") && watches(it.namespace())) {
-        let wants = view.wants(copy.namespace()).filter(|it| !has_failed(it.request));
-        let mut sources = wants.flat_map(|want| want.sources_of(copy.key(), &infos)).filter_map(|key| view.get(&key));
+        let wants =
+            view.wants(view.names_behind_local(copy.key()), copy.namespace()).filter(|it| !has_failed(it.request));
+        let mut sources =
+            wants.flat_map(|want| view.sources_of(&want, copy.key(), is_working)).filter_map(|key| view.get(&key));
         let is_equal =
             sources.all(|source| ["data", "binaryData"].iter().all(|it| source[*it].fields() == copy[*it].fields()));
         require(is_equal, "each copy equals its source").map_err(|it| it.about(copy.key()))?;

@@ -5,25 +5,32 @@ use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
 use crate::actors::Stage;
-use crate::api::ApiServer;
+use crate::api::{ApiServer, KindRules};
 
 /// Its catalogs are visible from every namespace.
 const GLOBAL_CATALOGS: &str = "openshift-marketplace";
 
-fn package(manifest: &Object) -> &str {
-    manifest["status"]["packageName"].as_str().unwrap_or(manifest.name())
+const PACKAGE: Index = Index {
+    name: "package",
+    values: |manifest| vec![manifest["status"]["packageName"].as_str().unwrap_or(manifest.name()).into()],
+};
+
+pub(super) fn rules() -> KindRules {
+    KindRules { list: Some(list), index: Some(PACKAGE), ..KindRules::custom(PACKAGE_MANIFEST) }
 }
 
 /// Asked for a name, it repeats that name once for each catalog.
-pub(super) fn list(server: &ApiServer, source: &Source) -> Vec<Object> {
-    let all = server.list(&PACKAGE_MANIFEST, "");
+fn list(server: &ApiServer, source: &Source) -> Vec<Object> {
     if source.name.is_empty() {
-        return all.filter(|manifest| source.selects(manifest)).cloned().collect();
+        return server.list(&PACKAGE_MANIFEST, "").filter(|manifest| source.selects(manifest)).cloned().collect();
+    }
+    let offers = server.indexed(&PACKAGE_MANIFEST, &source.name);
+    if source.namespace.is_empty() {
+        return offers.cloned().collect();
     }
     let is_visible = |manifest: &&Object| [&source.namespace, GLOBAL_CATALOGS].contains(&manifest.namespace());
     let key = PACKAGE_MANIFEST.key(source.namespace.clone(), source.name.clone());
-    let offers = all.filter(is_visible).filter(|manifest| package(manifest) == source.name);
-    offers.map(|manifest| Object::named(key.clone(), manifest.json().clone())).collect()
+    offers.filter(is_visible).map(|manifest| Object::named(key.clone(), manifest.json().clone())).collect()
 }
 
 /// The CSV at the head of a channel.
@@ -35,8 +42,9 @@ pub(super) struct Head {
 /// What a Subscription resolves to. Channels are listed oldest first, and there are no downgrades.
 pub(super) fn resolve(subscription: &Object, stage: &mut Stage<'_>) -> Option<Head> {
     let spec = &subscription["spec"];
-    let is_meant = |it: &Object| spec["name"] == package(it) && it["status"]["catalogSource"] == spec["source"];
-    let manifest = stage.list(Source::all(PACKAGE_MANIFEST)).into_iter().find(is_meant)?;
+    let package = spec["name"].as_str().filter(|name| !name.is_empty())?;
+    let offers = stage.list(Source::all(PACKAGE_MANIFEST).named(package));
+    let manifest = offers.iter().find(|it| it["status"]["catalogSource"] == spec["source"])?;
     let head = |channel: &Json| Head {
         name: channel["currentCSV"]
             .as_str()

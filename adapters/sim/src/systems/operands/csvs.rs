@@ -1,6 +1,6 @@
 //! OLM's other half: it starts CSVs, labels and copies them, and retires those that are replaced.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
@@ -12,6 +12,8 @@ use crate::api::Change;
 pub(super) struct Csvs {
     /// The CSVs created during the run. Those of a dump have been labelled and copied already.
     created: BTreeSet<Key>,
+    /// Each original that has been heard of, with its copies and the CSVs that replace it.
+    relatives: BTreeMap<Key, BTreeSet<Key>>,
 }
 
 impl Actor for Csvs {
@@ -24,35 +26,44 @@ impl Actor for Csvs {
     }
 
     fn concerns(&mut self, change: &Change) -> Vec<Key> {
-        let object = change.object();
-        if *object.kind() == CSV && change.old.is_none() {
-            self.created.insert(object.key().clone());
+        let (object, key) = (change.object(), change.object().key());
+        if key.kind == OPERATOR_GROUP {
+            let following = self.relatives.range(CSV.key(object.namespace(), "")..).map(|(csv, _)| csv);
+            return following.take_while(|csv| csv.namespace == key.namespace).cloned().collect();
+        } else if key.kind != CSV {
+            return Vec::new();
+        }
+        if change.old.is_none() {
+            self.created.insert(key.clone());
         }
         let home = object.label(COPIED_CSV_LABEL).unwrap_or(object.namespace());
-        [CSV, OPERATOR_GROUP].contains(object.kind()).then(|| CSV.key(home, "")).into_iter().collect()
+        let names = [object.name(), object["spec"]["replaces"].str()].into_iter().filter(|name| !name.is_empty());
+        let originals = Vec::from_iter(names.map(|name| CSV.key(home, name)));
+        for original in &originals {
+            self.relatives.entry(original.clone()).or_default().extend((original != key).then(|| key.clone()));
+        }
+        originals
     }
 
     fn act(&mut self, subject: &Key, stage: &mut Stage<'_>) {
-        let own = Source::only(subject).labelled(LabelRule::Absent(COPIED_CSV_LABEL.into()));
-        let (csvs, groups) = (stage.list(own), stage.list(Source::within(OPERATOR_GROUP, subject.namespace.clone())));
-        for csv in &csvs {
-            let successor = csvs.iter().find(|other| other["spec"]["replaces"] == csv.name());
-            let step = next_step(csv, successor, groups.len(), stage);
-            stage.perform(step.or_else(|| label(csv).filter(|_| self.created.contains(csv.key()))));
-        }
-        let targets = groups.iter().flat_map(|group| group["spec"]["targetNamespaces"].items());
-        for target in targets.map(Json::str).filter(|target| *target != subject.namespace) {
-            for csv in csvs.iter().filter(|csv| self.created.contains(csv.key())) {
-                let copy = json!({"metadata": {"labels": {COPIED_CSV_LABEL: csv.namespace()}}, "spec": csv["spec"]});
-                stage.perform(Action::create(
-                    Object::named(CSV.key(target, csv.name()), copy),
-                    "its group serves this namespace",
-                ));
+        let is_original = |csv: &Object| csv.label(COPIED_CSV_LABEL).is_none();
+        let relatives =
+            Vec::from_iter(self.relatives.get(subject).into_iter().flatten().filter_map(|it| stage.get(it)));
+        let Some(csv) = stage.get(subject).filter(is_original) else {
+            for copy in relatives.iter().filter(|it| !is_original(it) && it.name() == subject.name) {
+                stage.perform(Action::delete(copy, Propagation::Background, "its original is gone"));
             }
-        }
-        let copies = Source::all(CSV).labelled(LabelRule::Equals(COPIED_CSV_LABEL.into(), subject.namespace.clone()));
-        for copy in stage.list(copies).iter().filter(|copy| !csvs.iter().any(|csv| csv.name() == copy.name())) {
-            stage.perform(Action::delete(copy, Propagation::Background, "its original is gone"));
+            return;
+        };
+        let groups = stage.list(Source::within(OPERATOR_GROUP, subject.namespace.clone()));
+        let successor = relatives.iter().find(|it| is_original(it) && it["spec"]["replaces"] == csv.name());
+        let (step, is_new) = (next_step(&csv, successor, groups.len(), stage), self.created.contains(subject));
+        stage.perform(step.or_else(|| label(&csv).filter(|_| is_new)));
+        let targets = groups.iter().flat_map(|group| group["spec"]["targetNamespaces"].items());
+        for target in targets.map(Json::str).filter(|target| is_new && *target != subject.namespace) {
+            let copy = json!({"metadata": {"labels": {COPIED_CSV_LABEL: csv.namespace()}}, "spec": csv["spec"]});
+            let copy = Object::named(CSV.key(target, csv.name()), copy);
+            stage.perform(Action::create(copy, "its group serves this namespace"));
         }
     }
 }

@@ -1,34 +1,47 @@
 //! What each write of the operands controller must satisfy, by what it had observed. That crashes and stale events
 //! change nothing in the end is checked by the search itself.
 
-use std::cell::LazyCell;
-use std::collections::BTreeMap;
-
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
-use super::reading::{Asked, View, claimant_namespace, claims, claims_from, is_claim_of, is_true, or};
+use super::churn::Deletions;
+use super::leads::{Leads, local};
+use super::reading::{Asked, claimant_namespace, claims, claims_from, is_claim_of, is_true, or};
+use super::view::View;
+use crate::api::Change;
 use crate::check::{Decided, Invariant, Verdict, require};
 
 const OWN_KINDS: [Kind; 4] = [REQUEST, REGISTRY, CONFIG, BIND_INFO];
 const DATA_KINDS: [Kind; 2] = [kinds::SECRET, kinds::CONFIG_MAP];
 
-#[derive(Clone)]
-pub(super) struct Writes;
+#[derive(Clone, Default)]
+pub(super) struct Writes {
+    leads: Leads,
+    deletions: Deletions,
+}
 
 impl Invariant for Writes {
+    fn changed(&mut self, change: &Change) {
+        let Some(new) = &change.new else { return };
+        // What comes from a dump is told as a change from itself.
+        self.leads.note(change.old.as_ref().filter(|old| old.version() != new.version()), new);
+    }
+
     fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
         if decided.event.controller != "operands" || decided.write.verb() == Verb::UpdateStatus {
             return Ok(());
         }
-        let view = View::Observed(decided.engine);
+        let view = View::Observed(decided.engine, &self.leads);
         match (decided.write.before(), &decided.after) {
-            (Some(old), None) => ownership(view, old, None).and_then(|()| deletion(view, old)),
+            (Some(old), None) => {
+                self.deletions.note(view, old);
+                ownership(view, old, None).and_then(|()| deletion(view, old))
+            }
             (old, Some(new)) => {
                 old.map_or(Ok(()), |old| ownership(view, old, Some(new)))?;
                 gains(view, old, new)?;
                 olm_objects(view, old, new)?;
-                old.map_or(Ok(()), |old| finalizer(view, old, new))
+                old.map_or_else(|| self.deletions.allow(view, new), |old| finalizer(view, old, new))
             }
             (None, None) => Ok(()),
         }
@@ -72,45 +85,39 @@ fn ownership(view: View<'_>, old: &Object, new: Option<&Object>) -> Verdict {
 }
 
 fn deletion(view: View<'_>, old: &Object) -> Verdict {
-    let subscriptions = view.all(&SUBSCRIPTION);
-    let installs = |it: &&&Object| {
-        *old.kind() == CSV && it.namespace() == old.namespace() && it["status"]["installedCSV"] == old.name()
+    let installing = || {
+        let candidates = view.mentioning(view.leads().follow([old.name().into()]), &SUBSCRIPTION, old.namespace());
+        candidates.into_iter().find(|it| it["status"]["installedCSV"] == old.name())
     };
     let subscription =
-        if *old.kind() == SUBSCRIPTION { Some(old) } else { subscriptions.iter().find(installs).copied() };
+        if *old.kind() == CSV { installing() } else { Some(old).filter(|it| *it.kind() == SUBSCRIPTION) };
     require(
         !is_true(old, KEEP_LABEL) && !subscription.is_some_and(|it| is_true(it, KEEP_LABEL)),
         "nothing labelled do-not-uninstall is deleted",
     )?;
-    let describes = LazyCell::new(|| view.describing(old.key()));
-    let needs_it = |want: Asked<'_>| match subscription {
-        Some(it) => want.install_namespace() == it.namespace() && *want.field("packageName") == it["spec"]["name"],
-        None => *old.kind() != kinds::JOB && describes(&want),
+    let is_wanted = match subscription {
+        Some(it) => view
+            .wants(view.leads().follow([it["spec"]["name"].text()]), "")
+            .any(|want| want.install_namespace() == it.namespace() && *want.field("packageName") == it["spec"]["name"]),
+        None => *old.kind() != kinds::JOB && view.describing(old.key()).next().is_some(),
     };
-    let could_be_wanted = subscription.is_some() || could_be_shared(view, old.key());
-    require(!(could_be_wanted && view.wants("").any(needs_it)), "nothing that is wanted is deleted")?;
+    require(!is_wanted, "nothing that is wanted is deleted")?;
     let Some(subscription) = subscription.filter(|_| *old.kind() == CSV) else { return Ok(()) };
     require(is_true(subscription, CONTROL_LABEL), "only what is owned or adopted is written")?;
     require(!has_operands_left(view, subscription, old), "an operator outlives its operands")
 }
 
-/// Whether any config could describe this object. If none could, the requests of other namespaces do not bear on it.
-fn could_be_shared(view: View<'_>, key: &Key) -> bool {
-    view.all(&CONFIG).iter().any(|config| {
-        let mut resources = config["spec"]["services"].items().iter().flat_map(|it| it["resources"].items());
-        config.namespace() == key.namespace || resources.any(|it| it["name"] == key.name.as_str())
-    })
-}
-
 fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> bool {
     let is_left = |key: &Key| {
-        let is_readable = !matches!(view, View::Observed(engine) if engine.unsynced().any(|(it, _)| it.covers(key)));
+        let is_readable =
+            || !matches!(view, View::Observed(engine, _) if engine.unsynced().any(|(it, _)| it.covers(key)));
         let is_wanted = || {
-            view.wants("")
+            let mut asked = view.asked("").filter(Asked::is_allowed);
+            asked
                 .any(|want| view.described_by(&want)[0].contains(key) || want.item["instanceName"] == key.name.as_str())
         };
         let is_ours = view.get(key).is_some_and(|it| is_true(it, CONTROL_LABEL) && !is_true(it, KEEP_LABEL));
-        is_ours && is_readable && key.kind != REQUEST && !is_wanted()
+        is_ours && is_readable() && key.kind != REQUEST && !is_wanted()
     };
     let annotations = subscription["metadata"]["annotations"].fields();
     let registries = annotations.iter().filter_map(|(key, _)| key.strip_suffix("/registry")?.split_once('.'));
@@ -138,37 +145,35 @@ fn has_operands_left(view: View<'_>, subscription: &Object, csv: &Object) -> boo
 
 /// Claims, operands and copies are made only for requests that may have them, and hold their finalizer.
 fn gains(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
-    let is_backed = |rule: &str, namespace: &str, backs: &dyn Fn(&Asked<'_>) -> bool| {
-        let backers: Vec<Asked<'_>> = view.wants(namespace).filter(backs).collect();
-        require(!backers.is_empty(), rule)?;
-        require(
-            backers.iter().any(|it| it.request.has_finalizer(REQUEST_FINALIZER)),
-            "a request has its finalizer before anything is made for it",
-        )
-    };
     let in_scope = "only a request that may use an entry gains a claim or an operand";
+    let local_wants = || view.wants(view.names_behind_local(new.key()), new.namespace());
     if *new.kind() == SUBSCRIPTION {
         let mut gained = claims(new).filter(|(prefix, _)| {
             !old.is_some_and(|old| claims_from(old, claimant_namespace(prefix)).any(|it| it == *prefix))
         });
-        gained.try_for_each(|(prefix, _)| is_backed(in_scope, claimant_namespace(prefix), &|want| want.holds(prefix)))
+        gained
+            .try_for_each(|(prefix, _)| is_backed(view.holding(prefix).into_iter().filter(Asked::is_allowed), in_scope))
     } else if is_copy(new) && old.is_none_or(|old| content(old) != content(new)) {
-        let infos = view.all(&BIND_INFO);
         let is_source = |key: &Key| {
             view.get(key).is_some_and(|source| content(source).map(Json::fields) == content(new).map(Json::fields))
         };
-        is_backed("a binding goes only where its key allows", new.namespace(), &|want| {
-            want.sources_of(new.key(), &infos).iter().any(is_source)
-        })
+        let backers = local_wants().filter(|want| view.sources_of(want, new.key(), |_| true).iter().any(is_source));
+        is_backed(backers, "a binding goes only where its key allows")
     } else if old.is_none() && *new.kind() != OPERATOR_GROUP {
-        let describes = LazyCell::new(|| view.describing(new.key()));
-        is_backed(in_scope, if could_be_shared(view, new.key()) { "" } else { new.namespace() }, &|want| {
-            let is_instance = want.item["kind"] == new.kind().name() && want.request.namespace() == new.namespace();
-            is_instance || describes(want)
-        })
+        let as_instance = local_wants().filter(|want| want.item["kind"] == new.kind().name());
+        is_backed(as_instance.chain(view.describing(new.key())), in_scope)
     } else {
         Ok(())
     }
+}
+
+fn is_backed<'a>(backers: impl Iterator<Item = Asked<'a>>, rule: &str) -> Verdict {
+    let mut backers = backers.peekable();
+    require(backers.peek().is_some(), rule)?;
+    require(
+        backers.any(|it| it.request.has_finalizer(REQUEST_FINALIZER)),
+        "a request has its finalizer before anything is made for it",
+    )
 }
 
 fn olm_objects(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
@@ -176,14 +181,15 @@ fn olm_objects(view: View<'_>, old: Option<&Object>, new: &Object) -> Verdict {
         return Ok(());
     }
     let Some(old) = old else {
-        let is_twin = |it: &&Object| {
-            it.namespace() == new.namespace()
-                && (*new.kind() == OPERATOR_GROUP || it["spec"]["name"] == new["spec"]["name"])
+        let package = &new["spec"]["name"];
+        let has_twin = match *new.kind() == OPERATOR_GROUP {
+            true => !view.within(&OPERATOR_GROUP, new.namespace()).is_empty(),
+            false => view
+                .mentioning([package.str()], &SUBSCRIPTION, new.namespace())
+                .iter()
+                .any(|it| it["spec"]["name"] == *package),
         };
-        return require(
-            !view.all(new.kind()).iter().any(is_twin),
-            "a namespace gets no second OperatorGroup, or Subscription for a package",
-        );
+        return require(!has_twin, "a namespace gets no second OperatorGroup, or Subscription for a package");
     };
     let is_claimed = |it: &Object| claims(new).any(|(_, channel)| channel == or(&it["spec"]["channel"], ""));
     require(
@@ -199,58 +205,13 @@ fn finalizer(view: View<'_>, old: &Object, new: &Object) -> Verdict {
     let items = old["spec"]["requests"].items().iter().flat_map(|block| block["operands"].items());
     let operands: Vec<&str> = items.chain(old["status"]["members"].items()).map(|it| it["name"].str()).collect();
     let is_held = |prefix: &str| {
-        operands.iter().any(|operand| is_claim_of(prefix, old, operand))
-            && !view.asked(old.namespace()).iter().any(|other| other.holds(prefix))
+        operands.iter().any(|operand| is_claim_of(prefix, old, operand)) && view.holding(prefix).is_empty()
     };
-    let is_readable = |it: &&Object| !matches!(view, View::Observed(engine) if engine.unsynced().any(|(source, failure)| source.covers(it.key()) && failure.is_some_and(Failure::is_standing)));
-    let mut managed =
-        view.all(&SUBSCRIPTION).into_iter().filter(|it| it.label(CONTROL_LABEL).is_some()).filter(is_readable);
+    let is_readable = |it: &Object| !matches!(view, View::Observed(engine, _) if engine.unsynced().any(|(source, failure)| source.covers(it.key()) && failure.is_some_and(Failure::is_standing)));
+    let claimed = view.mentioning([local(old.namespace(), "")], &SUBSCRIPTION, "");
+    let mut managed = claimed.into_iter().filter(|it| it.label(CONTROL_LABEL).is_some());
     require(
-        !managed.any(|it| claims_from(it, old.namespace()).any(is_held)),
+        !managed.any(|it| claims_from(it, old.namespace()).any(is_held) && is_readable(it)),
         "a request keeps its finalizer while it has a claim",
     )
-}
-
-/// An object's UID, its generation, and how many finalizers it has.
-type Description = (Text, i64, usize);
-
-/// Nothing is deleted and created again on the strength of the same descriptions.
-#[derive(Clone, Default)]
-pub(super) struct NoChurn {
-    /// Each object that was to be deleted, with what the operator then knew.
-    deleted: BTreeMap<Key, (Object, Vec<Description>)>,
-}
-
-impl Invariant for NoChurn {
-    fn decided(&mut self, decided: &Decided<'_>) -> Verdict {
-        let descriptions = |object: &Object| {
-            // Only the requests of its own namespace have a say in a copy or an instance.
-            let is_local = object.owners().iter().any(|owner| owner["kind"] == REQUEST.name());
-            let scope = |kind: &Kind| if is_local && *kind == REQUEST { object.namespace() } else { "" };
-            let kinds = [&OWN_KINDS[..], &[CSV]].concat();
-            let described = kinds.iter().flat_map(|kind| decided.engine.cached_in(kind, scope(kind)));
-            described
-                .map(|it| (it["metadata"]["uid"].text(), it.generation(), it.finalizers().count()))
-                .collect::<Vec<_>>()
-        };
-        match (decided.write.before(), &decided.after) {
-            _ if decided.event.controller != "operands" => Ok(()),
-            (Some(old), None) => {
-                self.deleted.insert(old.key().clone(), (old.clone(), descriptions(old)));
-                Ok(())
-            }
-            (None, Some(new)) => {
-                // What a template reads is part of a Job's description, and its source's type of a copy's.
-                let is_same = |old: &Object| {
-                    old.annotation(HASH_ANNOTATION) == new.annotation(HASH_ANNOTATION) && old["type"] == new["type"]
-                };
-                let repeats = self
-                    .deleted
-                    .remove(new.key())
-                    .is_some_and(|(old, then)| is_same(&old) && then == descriptions(&old));
-                require(!repeats, "nothing is recreated while its description is unchanged")
-            }
-            _ => Ok(()),
-        }
-    }
 }

@@ -2,11 +2,14 @@
 
 mod at_rest;
 mod catalog;
+mod churn;
 mod csvs;
 mod invariants;
+mod leads;
 mod olm;
 mod operators;
 mod reading;
+mod view;
 
 use evenkeel_core::controllers::operands::{self, names::*};
 use evenkeel_core::prelude::*;
@@ -19,16 +22,15 @@ pub(super) fn system() -> System {
     let (mut system, with_status) = (System::new(operands::bundle()), |kind| KindRules::custom(kind).with_status());
     system.kinds.extend([SUBSCRIPTION, INSTALL_PLAN, OPERATOR_GROUP, CATALOG_SOURCE].map(with_status));
     system.kinds.push(with_status(CSV).also_called("csv"));
-    system.kinds.push(KindRules { list: Some(catalog::list), ..KindRules::custom(PACKAGE_MANIFEST) });
+    system.kinds.push(catalog::rules());
     System {
         objects: vec![Object::named(OPERATOR_GROUP.key(GLOBAL_NAMESPACE, "global-operators"), json!({"spec": {}}))],
         // The catalogs of an installed operator are listed that seldom.
         blind_for: Duration::hours(3),
-        actors: vec![Box::new(olm::Olm), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
+        actors: vec![Box::<olm::Olm>::default(), Box::<csvs::Csvs>::default(), Box::<operators::Operators>::default()],
         invariants: vec![
-            Box::new(invariants::Writes),
+            Box::<invariants::Writes>::default(),
             Box::new(Discretion::new(&system.roots, |_, _| true)),
-            Box::<invariants::NoChurn>::default(),
             Box::new(at_rest::AtRest),
         ],
         normalise,

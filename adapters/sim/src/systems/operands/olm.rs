@@ -1,5 +1,7 @@
 //! OLM's catalog operator: from a Subscription to an InstallPlan, and from that to CRDs and a CSV. One write a step.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use evenkeel_core::controllers::operands::names::*;
 use evenkeel_core::prelude::*;
 
@@ -8,8 +10,11 @@ use super::reading::examples;
 use crate::actors::{Actor, Stage};
 use crate::api::{Change, KindRules};
 
-#[derive(Clone)]
-pub(super) struct Olm;
+#[derive(Clone, Default)]
+pub(super) struct Olm {
+    /// The Subscriptions that have resolved to each CSV and InstallPlan.
+    followers: BTreeMap<Key, BTreeSet<Key>>,
+}
 
 impl Actor for Olm {
     fn name(&self) -> &'static str {
@@ -24,7 +29,7 @@ impl Actor for Olm {
         match change.object().key() {
             key if key.kind == SUBSCRIPTION => vec![key.clone()],
             key if key.kind == INSTALL_PLAN || (key.kind == CSV && change.new.is_none()) => {
-                vec![SUBSCRIPTION.key(key.namespace.clone(), "")]
+                self.followers.get(key).into_iter().flatten().cloned().collect()
             }
             key if key.kind == PACKAGE_MANIFEST => vec![SUBSCRIPTION.key("", "")],
             _ => Vec::new(),
@@ -33,26 +38,39 @@ impl Actor for Olm {
 
     fn act(&mut self, subject: &Key, stage: &mut Stage<'_>) {
         for subscription in stage.list(Source::only(subject)) {
-            advance(&subscription, stage);
+            let Some(head) = resolve(&subscription, stage) else {
+                report_unresolved(&subscription, stage);
+                continue;
+            };
+            for key in keys_for(&subscription, &head) {
+                self.followers.entry(key).or_default().insert(subscription.key().clone());
+            }
+            advance(&subscription, &head, stage);
         }
     }
 }
 
-fn advance(subscription: &Object, stage: &mut Stage<'_>) {
+/// The CSV that a Subscription resolves to, and its InstallPlan.
+fn keys_for(subscription: &Object, head: &Head) -> [Key; 2] {
+    let namespace = subscription.namespace();
+    [CSV.key(namespace, head.name.clone()), INSTALL_PLAN.key(namespace, format!("install-{}", head.name))]
+}
+
+fn report_unresolved(subscription: &Object, stage: &mut Stage<'_>) {
+    // A dump may hold an installed operator and no catalog.
+    if subscription["status"]["installedCSV"].is_empty() {
+        let failed = json!([{"type": "ResolutionFailed", "status": "True"}]);
+        report(subscription, stage, "no catalog has its channel", |status| status["conditions"] = failed);
+    }
+}
+
+fn advance(subscription: &Object, head: &Head, stage: &mut Stage<'_>) {
     let (namespace, installed) = (subscription.namespace(), &subscription["status"]["installedCSV"]);
-    let Some(head) = resolve(subscription, stage) else {
-        // A dump may hold an installed operator and no catalog.
-        if installed.is_empty() {
-            let failed = json!([{"type": "ResolutionFailed", "status": "True"}]);
-            report(subscription, stage, "no catalog has its channel", |status| status["conditions"] = failed);
-        }
-        return;
-    };
-    let csv = stage.get(&CSV.key(namespace, head.name.clone()));
+    let [csv_key, plan_key] = keys_for(subscription, head);
+    let csv = stage.get(&csv_key);
     if csv.is_some() && *installed == head.name.as_str() {
         return;
     }
-    let plan_key = INSTALL_PLAN.key(namespace, format!("install-{}", head.name));
     let Some(plan) = stage.get(&plan_key) else {
         let approval = subscription["spec"]["installPlanApproval"].as_str().unwrap_or("Automatic");
         let plan = json!({
@@ -84,7 +102,7 @@ fn advance(subscription: &Object, stage: &mut Stage<'_>) {
         }
         _ if !plan["spec"]["approved"].is_true() => "RequiresApproval",
         "Installing" | "Failed" if stage.is_broken("install-plans") => "Failed",
-        "Installing" => install(subscription, &head, csv.is_some(), stage),
+        "Installing" => install(subscription, head, csv.is_some(), stage),
         _ => "Installing",
     };
     stage.perform(Action::update_status(&plan, "the plan advances", |status| {
@@ -117,7 +135,7 @@ fn install(subscription: &Object, head: &Head, exists: bool, stage: &mut Stage<'
     }
     let csv = Object::named(CSV.key(subscription.namespace(), head.name.clone()), json);
     for kind in examples(&csv).iter().map(Kind::of).filter(|kind| kind.group().contains('.')) {
-        if !stage.cluster.kinds().iter().any(|rules| rules.kind == kind) {
+        if stage.cluster.rules(&kind).is_none() {
             stage.perform(Action::create(KindRules::custom(kind).definition(), "the operator owns it"));
         }
     }

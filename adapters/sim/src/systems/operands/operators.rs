@@ -14,8 +14,8 @@ const FINALIZER: &str = "operand.example.com/cleanup";
 
 #[derive(Clone, Default)]
 pub(super) struct Operators {
-    /// The kinds that each CSV has examples of.
-    running: BTreeMap<Key, BTreeSet<Kind>>,
+    /// The CSVs that have an example of each kind.
+    running: BTreeMap<Kind, BTreeSet<Key>>,
     /// The objects created during the run that have no finalizer yet. Those of a dump have their real ones.
     unheld: BTreeSet<Key>,
     terminating: BTreeSet<Key>,
@@ -23,7 +23,24 @@ pub(super) struct Operators {
 
 impl Operators {
     fn serves(&self, kind: &Kind) -> bool {
-        self.running.values().any(|kinds| kinds.contains(kind))
+        self.running.get(kind).is_some_and(|csvs| !csvs.is_empty())
+    }
+
+    /// Takes in a change to a CSV, and returns the deleted objects that it has begun to serve.
+    fn note_csv(&mut self, change: &Change) -> Vec<Key> {
+        let kinds = |csv: &Object| BTreeSet::from_iter(examples(csv).iter().map(Kind::of).filter(|it| *it != REQUEST));
+        let (key, [before, after]) =
+            (change.object().key(), [&change.old, &change.new].map(|it| it.as_ref().map_or_default(kinds)));
+        for kind in before.difference(&after) {
+            self.running.entry(kind.clone()).or_default().remove(key);
+        }
+        let mut served = Vec::new();
+        for kind in after {
+            if self.running.entry(kind.clone()).or_default().insert(key.clone()) {
+                served.extend(self.terminating.range(kind.key("", "")..).take_while(|it| it.kind == kind).cloned());
+            }
+        }
+        served
     }
 }
 
@@ -39,13 +56,7 @@ impl Actor for Operators {
     fn concerns(&mut self, change: &Change) -> Vec<Key> {
         let (object, key) = (change.object(), change.object().key());
         if key.kind == CSV && object.label(COPIED_CSV_LABEL).is_none() {
-            if change.new.is_none() {
-                self.running.remove(key);
-            } else if !self.running.contains_key(key) {
-                self.running
-                    .insert(key.clone(), examples(object).iter().map(Kind::of).filter(|it| *it != REQUEST).collect());
-                return self.terminating.iter().cloned().collect();
-            }
+            return self.note_csv(change);
         }
         if change.new.is_none() {
             self.terminating.remove(key);

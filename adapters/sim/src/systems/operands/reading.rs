@@ -1,20 +1,8 @@
 //! What the checks need to know of requests, registries and configs. This shares names with the controller, and no
 //! logic.
 
-use std::collections::BTreeMap;
-
 use evenkeel_core::controllers::operands::names::*;
-use evenkeel_core::engine::Engine;
 use evenkeel_core::prelude::*;
-
-use crate::api::ApiServer;
-
-/// The cluster as the operator sees it, or as it is.
-#[derive(Clone, Copy)]
-pub(super) enum View<'a> {
-    Observed(&'a Engine),
-    True(&'a ApiServer),
-}
 
 /// One operand that a request names.
 pub(super) struct Asked<'a> {
@@ -66,107 +54,12 @@ pub(super) fn claimant_namespace(prefix: &str) -> &str {
 pub(super) fn is_claim_of(prefix: &str, request: &Object, operand: &str) -> bool {
     let plain = format!("{}.{}.{operand}", request.namespace(), request.name());
     let needs_hash = plain.len() > 253 || plain.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-' | '.'));
-    let hashes = prefix.strip_prefix(request.namespace()).unwrap_or_default();
-    prefix == plain || (needs_hash && hashes.len() == 30 && hashes.chars().all(|c| c == '.' || c.is_ascii_hexdigit()))
+    prefix == plain || (needs_hash && looks_hashed(prefix.strip_prefix(request.namespace()).unwrap_or_default()))
 }
 
-impl<'a> View<'a> {
-    pub(super) fn get(self, key: &Key) -> Option<&'a Object> {
-        match self {
-            Self::Observed(engine) => engine.cached(key),
-            Self::True(server) => server.get(key),
-        }
-    }
-
-    pub(super) fn all(self, kind: &Kind) -> Vec<&'a Object> {
-        self.within(kind, "")
-    }
-
-    pub(super) fn within(self, kind: &Kind, namespace: &str) -> Vec<&'a Object> {
-        match self {
-            Self::Observed(engine) => engine.cached_in(kind, namespace),
-            Self::True(server) => server.list(kind, namespace).collect(),
-        }
-    }
-
-    /// What the live requests of a namespace name, or of all if it is empty.
-    pub(super) fn asked(self, namespace: &str) -> Vec<Asked<'a>> {
-        let (mut asked, mut registries) = (Vec::new(), BTreeMap::new());
-        for request in self.within(&REQUEST, namespace).into_iter().filter(|request| !request.is_terminating()) {
-            for block in request["spec"]["requests"].items() {
-                let registry =
-                    REGISTRY.key(or(&block["registryNamespace"], request.namespace()), block["registry"].text());
-                let found = *registries.entry(registry.clone()).or_insert_with(|| self.get(&registry));
-                for item in block["operands"].items() {
-                    let entry = found.and_then(|it| it.find_in(["spec", "operators"], "name", item["name"].str()));
-                    asked.push(Asked { request, item, registry: registry.clone(), entry });
-                }
-            }
-        }
-        asked
-    }
-
-    pub(super) fn wants(self, namespace: &str) -> impl Iterator<Item = Asked<'a>> + use<'a> {
-        self.asked(namespace).into_iter().filter(Asked::is_allowed)
-    }
-
-    /// The Subscriptions of an operand: those in its entry's namespaces, or else those that it claims.
-    pub(super) fn subscriptions_of(self, asked: &Asked<'_>) -> Vec<&'a Object> {
-        let is_at_home = |it: &Object| [asked.install_namespace(), &asked.registry.namespace].contains(&it.namespace());
-        let (at_home, mut elsewhere): (Vec<_>, _) =
-            self.all(&SUBSCRIPTION).into_iter().filter(|it| asked.could_mean(it)).partition(|it| is_at_home(it));
-        elsewhere.retain(|it| asked.has_claim_on(it));
-        if at_home.is_empty() { elsewhere } else { at_home }
-    }
-
-    pub(super) fn installed(self, subscription: &Object) -> Option<&'a Object> {
-        self.get(&CSV.key(subscription.namespace(), subscription["status"]["installedCSV"].text()))
-    }
-
-    /// The shared operands and the extra resources of a service, given the operator's CSV.
-    pub(super) fn described(self, registry: &Key, names: [&str; 2], csv: Option<&Object>) -> [Vec<Key>; 2] {
-        let config = self.get(&CONFIG.key(registry.namespace.clone(), registry.name.clone()));
-        let Some(service) = names.iter().find_map(|name| config?.find_in(["spec", "services"], "name", name)) else {
-            return Default::default();
-        };
-        let is_configured = |example: &&Json| {
-            let kind = example["kind"].str().to_lowercase();
-            !example["spec"].is_null() && service["spec"].fields().iter().any(|(key, _)| key.to_lowercase() == kind)
-        };
-        let operands = csv.into_iter().flat_map(examples).filter(is_configured);
-        let resource = |it: &Json| Kind::of(it).key(or(&it["namespace"], &registry.namespace), it["name"].text());
-        [
-            operands.map(|it| Kind::of(it).key(registry.namespace.clone(), it["metadata"]["name"].text())).collect(),
-            service["resources"].items().iter().map(resource).collect(),
-        ]
-    }
-
-    /// What a want for a shared operand describes, going by the CSV of its Subscription.
-    pub(super) fn described_by(self, want: &Asked<'_>) -> [Vec<Key>; 2] {
-        if !want.item["kind"].is_empty() || want.is_no_op() {
-            return Default::default();
-        }
-        let csv = self.subscriptions_of(want).first().and_then(|subscription| self.installed(subscription));
-        self.described(&want.registry, want.service_names(), csv)
-    }
-
-    /// A test for the wants that describe an object. It follows up only those whose service or CSV has that name.
-    pub(super) fn describing(self, key: &'a Key) -> impl Fn(&Asked<'_>) -> bool {
-        let services = self.all(&CONFIG).into_iter().flat_map(|config| config["spec"]["services"].items());
-        let listing: Vec<&str> = services
-            .filter(|it| it["resources"].find("name", &key.name).is_some())
-            .map(|it| it["name"].str())
-            .collect();
-        let mut csvs = self.all(&CSV);
-        csvs.retain(|csv| examples(csv).iter().any(|it| it["metadata"]["name"].str() == key.name));
-        let mut offering = self.all(&SUBSCRIPTION);
-        offering.retain(|it| csvs.iter().any(|csv| it["status"]["installedCSV"] == csv.name()));
-        move |want| {
-            (want.service_names().iter().any(|it| listing.contains(it))
-                || offering.iter().any(|it| want.could_mean(it)))
-                && self.described_by(want).concat().contains(key)
-        }
-    }
+/// Whether what follows the namespace in a claim could be two hashes.
+pub(super) fn looks_hashed(rest: &str) -> bool {
+    rest.len() == 30 && rest.chars().all(|c| c == '.' || c.is_ascii_hexdigit())
 }
 
 impl<'a> Asked<'a> {
@@ -179,11 +72,11 @@ impl<'a> Asked<'a> {
         self.entry.map_or(&ABSENT, |entry| &entry[name])
     }
 
-    fn service_names(&self) -> [&'a str; 2] {
+    pub(super) fn service_names(&self) -> [&'a str; 2] {
         [or(self.field("configName"), self.operand()), self.operand()]
     }
 
-    fn could_mean(&self, subscription: &Object) -> bool {
+    pub(super) fn could_mean(&self, subscription: &Object) -> bool {
         subscription["spec"]["name"] == *self.field("packageName") || subscription.name() == self.operand()
     }
 

@@ -271,8 +271,8 @@ impl Invariant for EndState {
 /// Retries of a stream that keeps failing are 10 to 15 minutes apart.
 #[derive(Clone, Default)]
 struct RetryPace {
-    /// By process and stream, on that process's clock.
-    last: BTreeMap<(u32, Text), Time>,
+    /// By stream and process, on that process's clock.
+    last: BTreeMap<Text, BTreeMap<u32, Time>>,
 }
 
 impl Invariant for RetryPace {
@@ -281,7 +281,7 @@ impl Invariant for RetryPace {
         if key.kind != IMAGE_STREAM_IMPORT {
             return Ok(());
         }
-        let last = self.last.insert((decided.process, key.name.clone()), decided.event.now);
+        let last = self.last.entry(key.name.clone()).or_default().insert(decided.process, decided.event.now);
         // The pause runs from a retry's reply, and a clock that goes back before that comes makes it look short.
         require(
             decided.clock_jumped || last.is_none_or(|last| decided.event.now - last >= Duration::minutes(10)),
@@ -293,13 +293,13 @@ impl Invariant for RetryPace {
         let stream = change.object();
         let is_failing = || stream["status"]["tags"].items().iter().any(|tag| !tag["conditions"].is_empty());
         if *stream.kind() == IMAGE_STREAM && !self.last.is_empty() && (change.new.is_none() || !is_failing()) {
-            self.last.retain(|(_, name), _| name != stream.name());
+            self.last.remove(stream.name());
         }
     }
 
     fn at_rest(&self, rest: &Rest<'_>) -> Verdict {
         let mut failing = unhindered(rest).into_iter().flat_map(|config| failing_streams(rest, config));
-        let last = |stream: &Object| self.last.get(&(rest.process, stream.name().into())).copied();
+        let last = |stream: &Object| self.last.get(stream.name())?.get(&rest.process).copied();
         require(
             failing.all(|stream| last(stream).is_some_and(|last| rest.now - last <= Duration::minutes(15))),
             "retries are at most 15 minutes apart",

@@ -38,17 +38,21 @@ impl Actor for WorkAgent {
     }
 
     fn concerns(&mut self, change: &Change) -> Vec<Key> {
-        cluster_of(change, &[WORK, kinds::ROLE_BINDING])
+        match change.object().key() {
+            key if key.kind == WORK => vec![key.clone()],
+            _ => cluster_of(change, &[kinds::ROLE_BINDING]).into_iter().map(|it| WORK.key(it.name, "")).collect(),
+        }
     }
 
+    /// The subject is one work, or without a name all those of a cluster.
     fn act(&mut self, subject: &Key, stage: &mut Stage<'_>) {
-        let Some(cluster) = stage.get(subject) else { return };
+        let Some(cluster) = stage.get(&CLUSTER.cluster_key(subject.namespace.clone())) else { return };
         let is_up =
             is_accepted(&cluster) && cluster.condition_is_true(CLUSTER_AVAILABLE) && !is_silent(stage, &cluster);
         if !is_up || stage.get(&role_binding_key(cluster.name())).is_none() {
             return;
         }
-        for work in stage.list(Source::within(WORK, cluster.name())) {
+        for work in stage.list(Source::only(subject)) {
             if work.is_terminating() {
                 remove(stage, &work);
             } else if let Some(work) = hold(stage, &work, AGENT_FINALIZER, "it is about to be applied") {

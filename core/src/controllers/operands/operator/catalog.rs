@@ -6,6 +6,7 @@ use super::channel;
 use crate::controllers::operands::hold::{Grade, Held, Hold};
 use crate::controllers::operands::names::*;
 use crate::controllers::operands::scene::Scene;
+use crate::controllers::operands::sources::MARK;
 use crate::controllers::operands::views::Entry;
 use crate::prelude::*;
 
@@ -108,6 +109,6 @@ fn own_catalog(scene: Scene<'_>) -> Held<Option<(&str, &str)>> {
         return Ok(None);
     }
     let label = olm_label("ibm-odlm", namespace);
-    let own = scene.covering(&SUBSCRIPTION, namespace)?.in_namespace(namespace).find(|it| it.label(&label).is_some());
+    let own = scene.covering(&SUBSCRIPTION, namespace)?.indexed(MARK, &label).find(|it| it.namespace() == namespace);
     Ok(own.map(|own| (own["spec"]["sourceNamespace"].str(), own["spec"]["source"].str())))
 }

@@ -11,7 +11,7 @@ use crate::controllers::operands::request::instances;
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::service::removal;
 use crate::controllers::operands::sources::CLAIMING;
-use crate::controllers::operands::views::{self, Claim, Item, claims, items, known_operands, package};
+use crate::controllers::operands::views::{self, Claim, Item, claims, items_claiming, operand_claiming, package};
 use crate::controllers::operands::wants::{Admission, Want, access};
 use crate::prelude::*;
 
@@ -28,7 +28,7 @@ pub(in super::super) enum Fate<'a> {
 }
 
 fn naming<'a>(request: &'a Object, prefix: &str) -> impl Iterator<Item = &'a Item> {
-    items(request).iter().filter(move |item| item.claim == prefix && !request.is_terminating())
+    items_claiming(request, prefix).filter(|_| !request.is_terminating())
 }
 
 pub(in super::super) fn fate_of<'a>(
@@ -153,8 +153,7 @@ fn examine<'a>(
     };
     let request = requests.min_by_key(|request| naming(request, prefix).next().is_none());
     if let Some(request) = request {
-        let known = known_operands(request).iter().find(|(_, claim)| claim == prefix);
-        holder.operand = known.map_or(holder.operand, |(operand, _)| operand);
+        holder.operand = operand_claiming(request, prefix).unwrap_or(holder.operand);
         match fate_of(scene, request, prefix, subscription) {
             Fate::Released => {}
             Fate::Frozen => {
@@ -203,7 +202,7 @@ fn remove_operands<'a, 'h>(
         return progress;
     };
     // A registry whose name is too long for a key has left no mark.
-    let named = leaver.request.into_iter().flat_map(items).filter(|item| item.claim == leaver.holder.prefix);
+    let named = leaver.request.into_iter().flat_map(|request| items_claiming(request, leaver.holder.prefix));
     let named: BTreeSet<Key> =
         named.map(|it| CONFIG.key(it.registry.namespace.clone(), it.registry.name.clone())).collect();
     for config in configs.union(&named).filter(|config| scene.watches(&config.namespace)) {

@@ -39,9 +39,8 @@ pub(in super::super) fn locate<'a>(scene: Scene<'a>, want: Want<'_>) -> Held<Opt
         return Ok(Some(placed));
     }
     let claim = &want.item.claim;
-    let stem = claim.rsplit_once('.').map_or_default(|(stem, _)| stem.into());
     let is_claimed = |it: &&Object| claims(it).contains_key(claim) && package(it) == want.entry.package();
-    Ok(scene.find(&SUBSCRIPTION, CLAIMANT, stem)?.find(is_claimed))
+    Ok(scene.find(&SUBSCRIPTION, CLAIMANT, claim.clone())?.find(is_claimed))
 }
 
 /// The OperatorGroup to create before a Subscription.

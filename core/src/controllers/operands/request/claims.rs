@@ -1,5 +1,6 @@
 //! The claims that a request holds, found on the Subscriptions and not through its spec.
 
+use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use super::member::Report;
@@ -11,7 +12,7 @@ use crate::controllers::operands::operator::uninstall::{csv_names, recorded_csvs
 use crate::controllers::operands::operator::{Fate, fate_of};
 use crate::controllers::operands::scene::Scene;
 use crate::controllers::operands::sources::{CLAIMANT, CLAIMING};
-use crate::controllers::operands::views::{claims, is_managed, items, known_operands};
+use crate::controllers::operands::views::{claims, is_managed, items_claiming, operand_claiming};
 use crate::prelude::*;
 
 pub(super) struct HeldClaim<'a> {
@@ -31,10 +32,9 @@ pub(super) fn held<'a>(scene: Scene<'a>, request: &'a Object) -> Held<Vec<HeldCl
         for subscription in scene.find(&SUBSCRIPTION, CLAIMANT, stem.into())?.filter(|it| is_managed(it)) {
             let following = claims(subscription).range::<str, _>((Bound::Included(start.as_str()), Bound::Unbounded));
             for (prefix, rest) in following.map_while(|(prefix, _)| Some((prefix, prefix.strip_prefix(&start)?))) {
-                let known =
-                    known_operands(request).iter().find(|(_, claim)| claim == prefix).map(|(operand, _)| operand);
+                let known = operand_claiming(request, prefix);
                 if !is_anothers(scene, request, prefix, rest, known.is_some())? {
-                    held.push(HeldClaim { subscription, prefix, operand: known.map_or(rest, Text::as_str) });
+                    held.push(HeldClaim { subscription, prefix, operand: known.unwrap_or(rest) });
                 }
             }
         }
@@ -47,7 +47,7 @@ fn is_anothers(scene: Scene<'_>, request: &Object, prefix: &Text, operand: &str,
     if !(request.name().contains('.') || operand.contains('.')) {
         return Ok(false);
     }
-    let wants_it = |other: &Object| !other.is_terminating() && items(other).iter().any(|item| item.claim == *prefix);
+    let wants_it = |other: &Object| !other.is_terminating() && items_claiming(other, prefix).next().is_some();
     let mut others = scene.find(&REQUEST, CLAIMING, prefix.clone())?.filter(|other| other.key() != request.key());
     Ok(others.any(|other| !is_known || wants_it(other)))
 }
@@ -60,7 +60,7 @@ pub(super) fn follow_release<'a>(
     held: Option<&[HeldClaim<'a>]>,
     report: &mut Report<'a>,
 ) -> bool {
-    let (mut going, mut is_known, mut is_recording) = (Vec::new(), held.is_some(), false);
+    let (mut going, mut is_known, mut is_recording) = (BTreeSet::new(), held.is_some(), false);
     for &HeldClaim { subscription, prefix, operand } in held.unwrap_or_default() {
         let is_released =
             matches!(fate_of(scene, request, prefix, subscription), Fate::Released | Fate::Transferred { .. });
@@ -80,7 +80,7 @@ pub(super) fn follow_release<'a>(
                     name,
                     is_allowed(&CSV.key(subscription.namespace(), name)),
                 ));
-                going.push(name);
+                going.insert(name);
             }
             report.conditions.push(step("Deleting", "subscription", operand, is_allowed(subscription.key())));
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::claims::HeldClaim;
 use super::{instances, status};
 use crate::controllers::operands::hold::{Grade, Held, Hold};
 use crate::controllers::operands::operator::catalog;
@@ -56,7 +55,7 @@ pub(super) fn survey<'a>(
     scene: Scene<'a>,
     request: &'a Object,
     operand: &str,
-    held: Option<&[HeldClaim<'a>]>,
+    is_claimed: bool,
     report: &mut Report<'a>,
 ) {
     let (mut member, mut has_lost_access, mut has_no_news) = (Member::default(), false, false);
@@ -97,7 +96,6 @@ pub(super) fn survey<'a>(
     let (recorded, list) = (views::member(request, operand), instances::list(scene, request, operand));
     let is_recorded = |it: &Json| recorded.is_some_and(|recorded| recorded["operandCRList"].items().contains(it));
     report.has_new_instances |= !list.items().iter().all(is_recorded);
-    let is_claimed = held.is_none_or(|held| held.iter().any(|claim| claim.operand == operand));
     let record = match member.operator_phase {
         // It is being released or has lost access, and keeps its last record for as long as it holds anything.
         "" => recorded.filter(|_| is_claimed || has_no_news || !list.is_empty()).cloned(),

@@ -22,8 +22,10 @@ pub(super) fn decide<'a>(scene: Scene<'a>, request: &'a Object) -> Vec<Action> {
     }
     let mut report = Report::default();
     let held = report.progress.note(claims::held(scene, request));
+    let claimed = held.as_ref().map(|held| BTreeSet::from_iter(held.iter().map(|claim| claim.operand)));
     for (operand, _) in known_operands(request) {
-        member::survey(scene, request, operand, held.as_deref(), &mut report);
+        let is_claimed = claimed.as_ref().is_none_or(|claimed| claimed.contains(operand.as_str()));
+        member::survey(scene, request, operand, is_claimed, &mut report);
     }
     let is_recording = claims::follow_release(scene, request, held.as_deref(), &mut report);
     if request.is_terminating() && report.progress.is_done() && report.progress.actions.is_empty() {
