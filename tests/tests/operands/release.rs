@@ -268,6 +268,55 @@ fn a_csv_that_olm_puts_back_during_the_removal_goes_too() {
     assert_eq!(lives(&outcome).iter().filter(|it| it.contains("ClusterServiceVersion")).count(), 2);
 }
 
+/// After `release`, holds the CSV's deletion until the operator is frozen, so that OLM has put it back by its next look.
+fn outrun_by_olm(release: &[String]) -> Vec<String> {
+    let hold =
+        |finalizers| patch("ClusterServiceVersion home/etcd.v1", &format!("metadata: {{finalizers: {finalizers}}}"));
+    let faults = ["pause: {seconds: 2}", "refuse: {code: 500, kind: ClusterServiceVersion}"];
+    let faults = faults.map(|fault| format!("- fault: {{{fault}}}"));
+    let gone = expect(&format!("{SUBSCRIBED}: absent, ClusterServiceVersion home/etcd.v1: absent"));
+    [&[hold("[example.com/cleanup]")], release, &faults, &[hold("null"), gone]].concat()
+}
+
+#[test]
+fn a_csv_that_is_put_back_goes_even_if_no_request_would_sweep_it() {
+    let forced = [
+        "- stop: operator".into(),
+        patch(APP, "metadata: {finalizers: null}"),
+        delete(APP),
+        "- start: operator".into(),
+    ];
+    installed(&outrun_by_olm(&forced));
+    installed(&outrun_by_olm(&["- fault: {clockJump: {seconds: 300}}".into(), delete(APP)]));
+}
+
+#[test]
+fn a_csv_that_is_put_back_does_not_wait_for_another_operator_of_its_request() {
+    let given = [
+        registry(&[entry("etcd", ""), entry("kafka", "")]),
+        config(&service("kafka")),
+        request("team/app", "{name: etcd}, {name: kafka}"),
+    ];
+    let steps = outrun_by_olm(&["- break: operand-cleanup".into(), delete(APP)]);
+    run(&given, &[&steps[..], &[expect("Subscription home/kafka: 1"), "- fix: operand-cleanup".into()]].concat());
+}
+
+#[test]
+fn an_instance_without_an_owner_can_be_dropped_and_asked_for_again() {
+    let with_instance =
+        apply(&request("team/app", &format!("{{name: etcd}}, {}", instance("etcd", "instanceName: own"))));
+    installed(&[
+        with_instance.clone(),
+        "- stop: operator".into(),
+        patch("Widget team/own", "metadata: {ownerReferences: null}"),
+        apply(&app()),
+        "- start: operator".into(),
+        expect("Widget team/own: absent"),
+        with_instance,
+        expect("Widget team/own: 1"),
+    ]);
+}
+
 #[test]
 fn a_nested_request_is_deleted_but_not_awaited() {
     let nested = "[{registry: common, registryNamespace: home, operands: [{name: etcd}]}]";

@@ -16,7 +16,7 @@ use crate::check::{Decided, Violation};
 pub(super) struct Process {
     pub(super) engine: Engine,
     pub(super) feeds: BTreeMap<WatchId, Feed>,
-    /// The watches that it has started, by the kind, namespace and name that they select.
+    /// The feeds, by the kind, namespace and name that they select.
     watches_on: HashMap<Key, Vec<WatchId>>,
     /// How far its clock is ahead of the true one.
     pub(super) skew: Duration,
@@ -42,6 +42,12 @@ impl Process {
         let due =
             if self.has_news { Some(now) } else { self.engine.poll_deadline().map(|deadline| deadline - self.skew) };
         due.map(|due| due.max(self.paused_until))
+    }
+
+    fn close_feed(&mut self, watch: WatchId) -> Option<Feed> {
+        let feed = self.feeds.remove(&watch)?;
+        self.watches_on.entry(key_of(&feed.source)).or_default().retain(|other| *other != watch);
+        Some(feed)
     }
 
     fn watches_covering(&self, key: &Key) -> BTreeSet<WatchId> {
@@ -110,7 +116,7 @@ impl World {
                     self.schedule_feed(id, watch);
                     self.judge(verdict);
                 }
-                Some(Output::StopWatch(watch)) => drop(process.feeds.remove(&watch)),
+                Some(Output::StopWatch(watch)) => drop(process.close_feed(watch)),
                 Some(Output::Withheld(..) | Output::Leading(..)) => {}
                 Some(Output::Send(outgoing)) => {
                     self.judge(self.check_request(id, &outgoing));
@@ -201,7 +207,7 @@ impl World {
     }
 
     pub(super) fn fail_watch(&mut self, id: u32, watch: WatchId, error: ApiError) {
-        if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.feeds.remove(&watch)) {
+        if let Some(feed) = self.processes.get_mut(&id).and_then(|process| process.close_feed(watch)) {
             if !super::Sight::is_blind_spot(&error) {
                 self.note(
                     "operator",

@@ -59,6 +59,9 @@ pub(super) const CLAIMANT: Index = Index {
     },
 };
 
+/// CSVs by their name, in whichever namespace.
+pub(super) const NAMED: Index = Index { name: "named", values: |csv| vec![csv.name().into()] };
+
 /// CSVs and Subscriptions by OLM's labels, and Secrets and ConfigMaps by those of BindInfos.
 pub(super) const MARK: Index = Index {
     name: "mark",
@@ -104,7 +107,9 @@ pub(super) fn of(kind: &Kind, namespace: &str) -> Source {
         kind if *kind == REGISTRY => source.indexed(SUBSCRIBING),
         kind if *kind == CONFIG => source.indexed(DESCRIBING),
         kind if *kind == SUBSCRIPTION => source.indexed(PACKAGE).indexed(INSTALLING).indexed(CLAIMANT).indexed(MARK),
-        kind if *kind == CSV => source.labelled(LabelRule::Absent(COPIED_CSV_LABEL.into())).indexed(MARK),
+        kind if *kind == CSV => {
+            source.labelled(LabelRule::Absent(COPIED_CSV_LABEL.into())).indexed(MARK).indexed(NAMED)
+        }
         kind if *kind == OPERATOR_GROUP => source.metadata(),
         kind if is_data(kind) => source.labelled(LabelRule::Equals(WATCHED_LABEL.into(), "true".into())).indexed(MARK),
         _ => source,

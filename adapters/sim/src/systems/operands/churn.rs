@@ -34,11 +34,12 @@ impl Deletions {
 /// The state of everything that has a say in an object.
 fn descriptions(view: View<'_>, object: &Object) -> Vec<Description> {
     let is_local = object.owners().iter().any(|owner| owner["kind"] == REQUEST.name());
-    let (names, scope) = match is_local {
-        true => (view.names_behind_local(object.key()), object.namespace()),
-        false if *object.kind() == SUBSCRIPTION => (view.leads().follow([object.name().into()]), ""),
-        false => (view.names_behind_shared(object.key()), ""),
-    };
+    let mut names = view.names_behind_local(object.key());
+    if !is_local {
+        names.extend(view.names_behind_shared(object.key()));
+    }
+    // Only the requests of its own namespace have a say in a copy or an instance.
+    let scope = if is_local { object.namespace() } else { "" };
     let particular = [(REQUEST, scope), (BIND_INFO, ""), (CSV, "")];
     let particular = particular.iter().flat_map(|(kind, namespace)| view.mentioning(&names, kind, namespace));
     let all = [REGISTRY, CONFIG].into_iter().flat_map(|kind| view.all(&kind)).chain(particular);

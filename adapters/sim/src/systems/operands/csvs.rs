@@ -37,7 +37,8 @@ impl Actor for Csvs {
             self.created.insert(key.clone());
         }
         let home = object.label(COPIED_CSV_LABEL).unwrap_or(object.namespace());
-        let names = [object.name(), object["spec"]["replaces"].str()].into_iter().filter(|name| !name.is_empty());
+        let replaced = change.old.iter().chain(&change.new).filter_map(|csv| csv["spec"]["replaces"].as_str());
+        let names = replaced.chain([object.name()]).filter(|name| !name.is_empty());
         let originals = Vec::from_iter(names.map(|name| CSV.key(home, name)));
         for original in &originals {
             self.relatives.entry(original.clone()).or_default().extend((original != key).then(|| key.clone()));

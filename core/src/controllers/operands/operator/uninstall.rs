@@ -13,7 +13,6 @@ use crate::prelude::*;
 
 /// What the message of a request's condition says before the name of a CSV that is being deleted.
 pub(in super::super) const DELETING_CSV: &str = "Deleting csv ";
-const PUT_BACK: &str = "OLM put it back while the operator was being removed";
 /// How far the operator's clock may be ahead of the server's.
 const CLOCK_SLACK: Duration = Duration::minutes(1);
 
@@ -33,7 +32,7 @@ pub(in super::super) fn csv_names<'a>(scene: Scene<'a>, subscription: &'a Object
 
 pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<Vec<Action>> {
     let names = csv_names(scene, subscription)?;
-    let is_on_record = await_record(scene, subscription, &names)?;
+    let recorders = await_record(scene, subscription, &names)?;
     let reason = match is_moving(subscription) {
         true => "every request wants the operator in another namespace",
         false => "no request wants the operator any longer",
@@ -42,16 +41,13 @@ pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<V
     for name in names {
         let key = CSV.key(subscription.namespace(), name);
         let was_deleted = scene.observed.attempt(&key, Verb::Delete).is_some_and(|it| it.failure.is_none());
-        match scene.get(&key)?.filter(|csv| !is_kept(csv)) {
-            // OLM may be quicker than we are every time, so the Subscription does not wait for this one.
-            Some(csv) if was_deleted && !csv.is_terminating() => {
-                let is_left_to_sweep = is_on_record && scene.observed.failure(subscription.key()).is_some();
-                progress
-                    .actions
-                    .extend(Action::delete(csv, Propagation::Background, PUT_BACK).filter(|_| !is_left_to_sweep));
-            }
-            Some(csv) => progress.delete(scene, csv, reason),
-            None => {}
+        // OLM may be quicker than we are every time, so what it has put back is left to a request's sweep.
+        let is_left_to_sweep = |csv: &Object| {
+            let mut records = recorders.iter().filter_map(|request| record_of(request, name));
+            was_deleted && !csv.is_terminating() && records.any(|record| came_during(scene, csv, record))
+        };
+        if let Some(csv) = scene.get(&key)?.filter(|csv| !is_kept(csv) && !is_left_to_sweep(csv)) {
+            progress.delete(scene, csv, reason);
         }
     }
     if progress.is_done() {
@@ -61,27 +57,31 @@ pub(super) fn remove_operator(scene: Scene<'_>, subscription: &Object) -> Held<V
     Ok(progress.into_actions())
 }
 
-/// Once the Subscription is gone, only a request's conditions say which CSVs were ours. Returns whether any do.
-fn await_record(scene: Scene<'_>, subscription: &Object, names: &BTreeSet<&str>) -> Held<bool> {
-    let mut is_on_record = false;
+/// Once the Subscription is gone, only a request's conditions say which CSVs were ours. Returns those requests.
+fn await_record<'a>(scene: Scene<'a>, subscription: &Object, names: &BTreeSet<&str>) -> Held<Vec<&'a Object>> {
+    let mut recorders = Vec::new();
     for prefix in claims(subscription).keys() {
-        for request in scene.find(&REQUEST, CLAIMING, prefix.clone())?.filter(|it| it.has_finalizer(REQUEST_FINALIZER))
-        {
-            let is_recorded = |name: &&str| {
-                request
-                    .find_in(["status", "conditions"], "message", &[DELETING_CSV, name].concat())
-                    .is_some_and(is_deleting)
-            };
-            let can_record =
-                || scene.refusal(request.key(), Verb::UpdateStatus, false).is_none_or(|it| !it.has_lapsed());
-            let has_all = names.iter().all(is_recorded);
-            if !has_all && can_record() {
-                return Err(Hold::new(Grade::Passing, request.key(), "it is recording which CSVs are to be deleted"));
-            }
-            is_on_record |= has_all;
-        }
+        recorders
+            .extend(scene.find(&REQUEST, CLAIMING, prefix.clone())?.filter(|it| it.has_finalizer(REQUEST_FINALIZER)));
     }
-    Ok(is_on_record)
+    let is_recording = |request: &&&Object| {
+        names.iter().any(|name| record_of(request, name).is_none())
+            && scene.refusal(request.key(), Verb::UpdateStatus, false).is_none_or(|it| !it.has_lapsed())
+    };
+    match recorders.iter().find(is_recording) {
+        Some(request) => Err(Hold::new(Grade::Passing, request.key(), "it is recording which CSVs are to be deleted")),
+        None => Ok(recorders),
+    }
+}
+
+fn record_of<'a>(request: &'a Object, csv: &str) -> Option<&'a Json> {
+    request.find_in(["status", "conditions"], "message", &[DELETING_CSV, csv].concat()).filter(|it| is_deleting(it))
+}
+
+/// Whether a CSV was created after a removal went on record.
+fn came_during(scene: Scene<'_>, csv: &Object, record: &Json) -> bool {
+    let began = parse_time(&record["lastTransitionTime"]).unwrap_or(scene.now) - CLOCK_SLACK;
+    parse_time(&csv["metadata"]["creationTimestamp"]).is_some_and(|created| created >= began)
 }
 
 fn is_deleting(condition: &Json) -> bool {
@@ -100,18 +100,19 @@ fn belongs_to(csv: &Object, subscription: &Object) -> bool {
 }
 
 /// Deletes a CSV of this name that appeared during the removal and has no Subscription. Empty once there is none.
-pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json) -> Held<Vec<Action>> {
-    let began = parse_time(&condition["lastTransitionTime"]).unwrap_or(scene.now) - CLOCK_SLACK;
+///
+/// While other removals are under way, OLM may yet put it back. So what is seen then is kept apart from the last look.
+pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json, is_last_look: bool) -> Held<Vec<Action>> {
     let is_stray = |csv: &Object| {
         let subscriptions = scene.covering(&SUBSCRIPTION, csv.namespace());
         !is_kept(csv)
-            && parse_time(&csv["metadata"]["creationTimestamp"]).is_some_and(|created| created >= began)
+            && came_during(scene, csv, condition)
             && !subscriptions.is_ok_and(|all| all.in_namespace(csv.namespace()).any(|it| belongs_to(csv, it)))
     };
     let mut progress = Progress::default();
     for (scope, csvs) in scene.everywhere(&CSV)? {
         let named = Source { indexes: Vec::new(), ..sources::of(&CSV, scope) }.named(name).metadata();
-        let ask = Question::List(named).on(condition["lastTransitionTime"].text());
+        let ask = Question::List(named).on(format!("{} {is_last_look}", condition["lastTransitionTime"].str()));
         let listed = match scene.observed.answer(&ask).map(|answer| &answer.result) {
             // A watch outlives the right to it, so a namespace that has lost its Roles can still look readable.
             Some(Err(failure)) if Hold::refused(&CSV.key(scope, name), "list", failure, false).is_forbidden() => {
@@ -125,7 +126,7 @@ pub(in super::super) fn sweep(scene: Scene<'_>, name: &str, condition: &Json) ->
             let is_unclaimed = |reply: &Reply| !reply.objects().iter().any(|it| belongs_to(csv, it));
             match confirm(scene.observed, ask, scene.now, "check that a CSV has no Subscription", is_unclaimed) {
                 Some(step) => progress.actions.push(step),
-                None => progress.delete(scene, csv, PUT_BACK),
+                None => progress.delete(scene, csv, "OLM put it back while the operator was being removed"),
             }
         }
         let is_clear = |reply: &Reply| !reply.objects().iter().any(is_stray);

@@ -11,7 +11,7 @@ use crate::controllers::operands::operator::standing::{is_moving, is_removable};
 use crate::controllers::operands::operator::uninstall::{csv_names, recorded_csvs, sweep};
 use crate::controllers::operands::operator::{Fate, fate_of};
 use crate::controllers::operands::scene::Scene;
-use crate::controllers::operands::sources::{CLAIMANT, CLAIMING};
+use crate::controllers::operands::sources::{CLAIMANT, CLAIMING, NAMED};
 use crate::controllers::operands::views::{claims, is_managed, items_claiming, operand_claiming};
 use crate::prelude::*;
 
@@ -87,8 +87,11 @@ pub(super) fn follow_release<'a>(
     }
     for (name, condition) in recorded_csvs(request).filter(|(name, _)| !going.contains(name)) {
         // OLM may still put it back for as long as a Subscription is being removed.
-        let steps = (is_known && !is_recording).then(|| report.progress.note(sweep(scene, name, condition))).flatten();
-        if steps.as_ref().is_none_or(|steps| !steps.is_empty()) {
+        let is_last_look = is_known && !is_recording;
+        let exists = || scene.find(&CSV, NAMED, name.into()).is_ok_and(|mut csvs| csvs.next().is_some());
+        let is_due = is_last_look || (is_known && exists());
+        let steps = is_due.then(|| report.progress.note(sweep(scene, name, condition, is_last_look))).flatten();
+        if !is_last_look || steps.as_ref().is_none_or(|steps| !steps.is_empty()) {
             report.conditions.push(step("Deleting", "csv", name, condition["status"] == "True"));
         }
         report.progress.actions.extend(steps.unwrap_or_default());
