@@ -329,3 +329,10 @@ fn a_nested_request_is_deleted_but_not_awaited() {
     ];
     run(&[etcd(""), request("team/app", &inner)], &steps);
 }
+
+#[test]
+fn a_nested_request_is_read_from_the_one_watch_on_requests() {
+    let inner = format!("{{name: etcd, {IBM}, kind: OperandRequest, instanceName: inner, spec: {{requests: []}}}}");
+    let outcome = run(&[etcd(""), request("team/app", &inner)], &[expect("OperandRequest team/inner: 1")]);
+    assert_eq!(outcome.world.engine().unwrap().sources().filter(|source| source.kind == REQUEST).count(), 1);
+}

@@ -78,7 +78,7 @@ impl<'a> Scene<'a> {
         }
         // A custom kind has few objects, so one watch serves every namespace. Kubernetes' own kinds have many.
         let namespace = scope.filter(|_| sources::is_custom(kind)).unwrap_or(&key.namespace);
-        let objects = self.observed.read(&Source::within(kind.clone(), namespace))?;
+        let objects = self.observed.read(&sources::whole(kind, namespace))?;
         Ok(objects.get(&key.namespace, &key.name).or_else(|| objects.get("", &key.name)))
     }
 

@@ -115,3 +115,8 @@ pub(super) fn of(kind: &Kind, namespace: &str) -> Source {
         _ => source,
     }
 }
+
+/// All there is of a kind. Where [`of`] leaves nothing out it is that source, or the same objects would be watched twice.
+pub(super) fn whole(kind: &Kind, namespace: &str) -> Source {
+    Source { labels: Vec::new(), metadata_only: false, ..of(kind, namespace) }
+}
